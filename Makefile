@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark
+
+# The demo needs only what a user installs: no PyTorch.
+demo: .venv/core
+	@$(BIN)/headwise parse examples/paragraph.txt --to tree
+
+test: .venv/dev
+	$(BIN)/pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/dev
+	$(BIN)/pip install -q -r benchmarks/requirements.txt
+	$(BIN)/python benchmarks/compare.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(BIN)/pip install -q -c requirements-dev.txt -e .
+	@touch $@
+
+.venv/dev: .venv/core
+	$(BIN)/pip install -q -r requirements-dev.txt
+	@touch $@
