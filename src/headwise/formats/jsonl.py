@@ -1,0 +1,78 @@
+"""JSON Lines: sentences out, and records with a text in."""
+
+import json
+from collections.abc import Iterator
+
+from headwise.document import UNSET, Sentence
+from headwise.errors import input_error
+from headwise.formats.files import StrPath, read_lines, source_name
+
+RECORD_CHARACTERS = 1 << 24
+# JSON allows these unescaped, but str.splitlines and JavaScript end a line at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def format_jsonl(sentence: Sentence) -> str:
+    record = {
+        "sent_id": sentence.sent_id,
+        "text": sentence.text,
+        "words": [
+            {
+                "id": word.id,
+                "form": word.form,
+                "lemma": word.lemma if word.form == UNSET else _or_null(word.lemma),
+                "upos": _or_null(word.upos),
+                "xpos": _or_null(word.xpos),
+                "feats": _or_null(word.feats),
+                "head": word.head,
+                "deprel": _or_null(word.deprel),
+                "deps": _or_null(word.deps),
+                "misc": _or_null(word.misc),
+                "start": word.start,
+                "end": word.end,
+            }
+            for word in sentence.words
+        ],
+        "multiword_tokens": [
+            {
+                "first": token.first,
+                "last": token.last,
+                "form": token.form,
+                "misc": _or_null(token.misc),
+                "start": token.start,
+                "end": token.end,
+            }
+            for token in sentence._multiwords
+        ],
+        "comments": sentence.comments,
+    }
+    line = json.dumps(record, ensure_ascii=False)
+    return (line if line.isascii() else line.translate(_LINE_BREAKS)) + "\n"
+
+
+def _or_null(value: str) -> str | None:
+    return None if value == UNSET else value
+
+
+def read_records(
+    path: StrPath, encoding: str | None, text_field: str, id_field: str | None
+) -> Iterator[tuple[str, str]]:
+    """The id and text of each record. Without `id_field`, the id is the line number."""
+    source = source_name(path)
+    for number, line in read_lines(path, encoding, limit=RECORD_CHARACTERS):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise input_error(source, number, "not a JSON value on one line") from error
+        if not isinstance(record, dict) or not isinstance(record.get(text_field), str):
+            raise input_error(source, number, f"no string in {text_field!r}; see --text-field")
+        if id_field is not None and record.get(id_field) is None:
+            raise input_error(source, number, f"no id in {id_field!r}; see --id-field")
+        name = str(number if id_field is None else record[id_field])
+        try:
+            (name + record[text_field]).encode()
+        except UnicodeEncodeError as error:
+            raise input_error(source, number, "half of a surrogate pair is no text") from error
+        yield name, record[text_field]

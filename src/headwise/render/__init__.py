@@ -1,0 +1,1 @@
+"""Sentences as text: the file formats and the pictures."""

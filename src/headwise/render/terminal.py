@@ -1,0 +1,54 @@
+"""A tree in plain text: one word a line, and a rail from each head to its dependents."""
+
+from collections import defaultdict
+
+from rich.cells import cell_len
+
+from headwise.document import UNSET, Sentence
+from headwise.render.layout import dependents, levels, printable
+
+UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
+_BOX = " │││─┘┐┤─└┌├─┴┬┼"
+
+
+def format_tree(sentence: Sentence) -> str:
+    columns = [
+        _padded([printable(word.form) for word in sentence.words]),
+        _padded([printable(word.deprel) for word in sentence.words]),
+        [printable(word.upos) if word.upos != UNSET else "" for word in sentence.words],
+    ]
+    lines = [
+        f"{rails} {'  '.join(cells)}".rstrip()
+        for rails, *cells in zip(_rails(sentence), *columns, strict=True)
+    ]
+    return "\n".join([f"# {printable(sentence.text)}", *lines]) + "\n\n"
+
+
+def _padded(cells: list[str]) -> list[str]:
+    width = max(map(cell_len, cells), default=0)
+    return [cell + " " * (width - cell_len(cell)) for cell in cells]
+
+
+def _rails(sentence: Sentence) -> list[str]:
+    families = defaultdict(list)
+    for head, word in dependents(sentence):
+        families[head - 1].append(word.id - 1)
+    spans = [(min(head, *rows), max(head, *rows) + 1) for head, rows in families.items()]
+    heights = levels(spans)
+    width = 2 * max(heights, default=0)
+    grid = [[0] * width for _ in sentence.words]
+    arrows = {}
+    for (head, rows), (top, end), height in zip(families.items(), spans, heights, strict=True):
+        column = width - 2 * height
+        for row in range(top, end - 1):
+            grid[row][column] |= DOWN
+            grid[row + 1][column] |= UP
+        for row in (head, *rows):
+            grid[row][column] |= RIGHT
+            for inner in range(column + 1, width):
+                grid[row][inner] |= LEFT | RIGHT
+        arrows.update(dict.fromkeys(rows, column + 1))
+    return [
+        "".join(">" if arrows.get(row) == index else _BOX[cell] for index, cell in enumerate(cells))
+        for row, cells in enumerate(grid)
+    ]
