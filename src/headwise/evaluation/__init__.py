@@ -1,0 +1,1 @@
+"""Scoring a parser's output against gold trees."""
