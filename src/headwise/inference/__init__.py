@@ -1,0 +1,1 @@
+"""Parsing with a trained model, on ONNX Runtime."""

@@ -1,0 +1,31 @@
+"""What the parser asks of a network. ONNX Runtime answers in use, and PyTorch in training."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+class Encoding(NamedTuple):
+    """Unnormalised scores for a padded batch. Position 0 of each sentence is the root."""
+
+    states: Floats  # [position × sentence, feature], for `Network.label`
+    arcs: Floats  # [sentence, dependent, head]
+    tags: Floats | None = None  # [position × sentence, tag]
+    lemma_rules: Floats | None = None  # [position × sentence, rule]
+
+
+class Network(Protocol):
+    def encode(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Encoding:
+        """`features` is [position, sentence, feature]."""
+
+    def label(
+        self,
+        states: Floats,
+        dependents: NDArray[np.int64],
+        heads: NDArray[np.int64],
+        offsets: NDArray[np.int64],
+    ) -> Floats:
+        """[arc, label], for arcs between rows of `states`. An offset is head minus dependent."""

@@ -1,0 +1,98 @@
+"""The Parser that programs use."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
+
+from headwise.document import Document, Origin, Sentence
+from headwise.errors import InputError
+from headwise.formats import sentence_of
+from headwise.formats.files import StrPath
+from headwise.inference.engine import Engine, Options
+from headwise.model.folder import DEFAULT_MODEL, read_model
+from headwise.tokenization.segmenter import number_sentences
+
+
+class Parser:
+    """Made by `headwise.load`. Threads may share a Parser, and it can be pickled."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def parse(self, text: str) -> Document:
+        """Split raw text into sentences and words, and annotate them."""
+        if not isinstance(text, str):
+            raise TypeError(
+                f"parse takes one string, not {type(text).__name__}; use pipe(texts) for several, "
+                'or parse_tokens([["Dogs", "bark"]]) for words'
+            )
+        [document] = self.pipe([text])
+        return document
+
+    def pipe(self, texts: Iterable[str]) -> Iterator[Document]:
+        """One Document for each text, lazily and in order. Small texts are batched together."""
+        if isinstance(texts, str):
+            raise TypeError("pipe takes several texts, as in pipe([text]); use parse(text) for one")
+        return self._engine.parse_texts(map(_checked_text, texts))
+
+    def parse_tokens(self, sentences: Iterable[Sequence[str]]) -> Document:
+        """Annotate sentences that are already split into words."""
+        given = [_sentence(forms, number) for number, forms in enumerate(sentences, 1)]
+        document = Document(list(self.annotate(given)))
+        number_sentences(document.sentences, count(1))
+        return document
+
+    def annotate(
+        self, sentences: Iterable[Sentence] | Document, *, keep_tags: bool = False
+    ) -> Iterator[Sentence]:
+        """Annotated copies, lazily and in order. `keep_tags` keeps the tags and lemmas given."""
+        if isinstance(sentences, Document):
+            sentences = sentences.sentences
+        stream = self._engine.windows_of_words(map(_checked_sentence, sentences))
+        return chain.from_iterable(self._engine.annotate(stream, keep_tags))
+
+    def __repr__(self) -> str:
+        return f"<headwise.Parser {self._engine.model.name!r}>"
+
+
+def load(
+    model: StrPath = DEFAULT_MODEL,
+    *,
+    threads: int | None = None,
+    precision: str | None = None,
+    device: str = "cpu",
+    decoder: str = "auto",
+) -> Parser:
+    """Load a model folder or a bundled model.
+
+    `threads` defaults to the cores that the process may use, and `precision` to int8 on the CPU
+    and float32 on CUDA. The decoder `auto` is the one that training chose.
+    """
+    options = Options(threads=threads, precision=precision, device=device, decoder=decoder)
+    return Parser(Engine(read_model(model), options))
+
+
+def _checked_text(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"each text must be a string, not {type(text).__name__}")
+    return text
+
+
+def _checked_sentence(sentence: Sentence) -> Sentence:
+    if not isinstance(sentence, Sentence):
+        raise TypeError(
+            f"annotate takes Sentences, not {type(sentence).__name__}, "
+            'as in annotate(headwise.read("in.conllu"))'
+        )
+    return sentence
+
+
+def _sentence(forms: Sequence[str], number: int) -> Sentence:
+    if isinstance(forms, str) or not all(isinstance(form, str) for form in forms):
+        raise TypeError(
+            "parse_tokens takes a list of sentences, each a list of strings, "
+            'as in parse_tokens([["Dogs", "bark"]])'
+        )
+    for form in forms:
+        if not form.strip() or "\t" in form or form.splitlines() != [form]:
+            raise InputError(f"sentence {number}: {form!r} is blank, or has a tab or line break")
+    return sentence_of(list(forms), Origin(line=number))

@@ -1,0 +1,83 @@
+"""A model's graphs on ONNX Runtime."""
+
+import os
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headwise.errors import HeadwiseError, ModelError
+from headwise.inference.network import Encoding, Floats
+from headwise.model.folder import Model, graph_file
+
+DEVICES = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+def _runtime() -> ModuleType:
+    # Official builds report usage over the network unless this is set before they load.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    module: ModuleType = onnxruntime
+    return module
+
+
+class Session:
+    """One graph, run on the calling thread. Several threads may call it at once."""
+
+    def __init__(self, model: Model, file: str, device: str) -> None:
+        runtime, provider = _runtime(), DEVICES[device]
+        if provider not in runtime.get_available_providers():
+            raise HeadwiseError(
+                "--device cuda needs onnxruntime-gpu: "
+                "pip uninstall onnxruntime && pip install onnxruntime-gpu"
+            )
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        # It would store a memory plan for every batch shape that it meets.
+        options.enable_mem_pattern = False
+        content = model.file(file)
+        try:
+            self._session = runtime.InferenceSession(content, options, providers=[provider])
+        except Exception as error:  # Its errors share no narrower base.
+            raise ModelError(f"{model.name}: ONNX Runtime cannot load {file}: {error}") from error
+        if provider not in self._session.get_providers():
+            raise HeadwiseError("--device cuda: onnxruntime-gpu could not start CUDA")
+        self._outputs = [output.name for output in self._session.get_outputs()]
+
+    def __call__(self, **inputs: NDArray[Any]) -> dict[str, Floats]:
+        return dict(zip(self._outputs, self._session.run(self._outputs, inputs), strict=True))
+
+
+class OnnxNetwork:
+    def __init__(self, model: Model, precision: str, device: str) -> None:
+        self._embed = Session(model, graph_file("embedding"), device)
+        self._encode = Session(model, graph_file("encoder", precision), device)
+        self._label = Session(model, graph_file("labeller", precision), device)
+        self.segments = graph_file("tokens") in model.files
+        if self.segments:
+            self._end_tokens = Session(model, graph_file("tokens"), device)
+            self._end_sentences = Session(model, graph_file("sentences"), device)
+
+    def encode(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Encoding:
+        return Encoding(**self._encode(**self._embed(features=features), lengths=lengths))
+
+    def label(
+        self,
+        states: Floats,
+        dependents: NDArray[np.int64],
+        heads: NDArray[np.int64],
+        offsets: NDArray[np.int64],
+    ) -> Floats:
+        outputs = self._label(states=states, dependents=dependents, heads=heads, offsets=offsets)
+        return outputs["labels"]
+
+    def end_tokens(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Floats:
+        return self._end_tokens(features=features, lengths=lengths)["scores"]
+
+    def end_sentences(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Floats:
+        embedded = self._embed(features=features[..., :-1])
+        outputs = self._end_sentences(**embedded, features=features[..., -1:], lengths=lengths)
+        return outputs["scores"]

@@ -1,0 +1,1 @@
+"""What training and inference share: the model folder, vocabularies and features."""

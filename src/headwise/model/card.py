@@ -1,0 +1,70 @@
+"""A model described for people: its card, which `headwise info` prints too."""
+
+from collections.abc import Iterable, Sequence
+
+from headwise.model.folder import Model
+
+METRICS = {
+    "words": "Words",
+    "sentences": "Sentences",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+    "ufeats": "UFeats",
+    "lemmas": "Lemmas",
+    "uas": "UAS",
+    "las": "LAS",
+}
+# In Markdown, these could turn a file's name into markup.
+_ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>[]|*`\\\n\r"}
+
+
+def describe(model: Model) -> str:
+    """Markdown that also reads well as plain text."""
+    manifest, column = model.manifest, model.vocabulary().input_column
+    megabytes = sum(map(len, model.files.values())) / 1e6
+    facts = {
+        "Recipe": manifest.recipe["network"],
+        "Input": f"words with {column.upper()} tags" if column else "raw text or words",
+        "Decoder": manifest.decoder,
+        "Size": f"{megabytes:.1f} MB",
+        "Made by": f"headwise {manifest.headwise_version}, model format {manifest.format_version}",
+        "Seed": manifest.training["seed"],
+        "Vectors": manifest.training["vectors"] or "none",
+    }
+    data = [
+        [source["role"], source["name"], f"{source['sentences']:,}", f"{source['words']:,}"]
+        for source in manifest.data
+    ]
+    # A model that reads tags predicts none.
+    metrics = ["uas", "las"] if column else list(METRICS)
+    scores = [
+        [setting, *(f"{values[metric]:.2f}" for metric in metrics)]
+        for setting, values in manifest.dev_scores.items()
+    ]
+    held_out = all(source["role"] != "dev" for source in manifest.data)
+    return "\n".join(
+        [
+            *(f"- {name}: {str(value).translate(_ENTITIES)}" for name, value in facts.items()),
+            "",
+            *_table(["Data", "File", "Sentences", "Words"], data),
+            *["", "The dev data is a held-out tenth of the training sentences."] * held_out,
+            "",
+            *_table(["Dev scores", *(METRICS[metric] for metric in metrics)], scores),
+            "",
+        ]
+    )
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+    cells = [[cell.translate(_ENTITIES) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells]
+
+
+def model_card(model: Model) -> str:
+    return (
+        f"# A headwise model\n\n{describe(model)}\n"
+        "Scores follow the CoNLL 2018 shared task. Dev data chose the weights and the decoder,\n"
+        "so expect lower scores on other text. `manifest.json` has every setting and checksum.\n"
+    )

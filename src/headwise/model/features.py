@@ -1,0 +1,52 @@
+"""Words to the ids that a network embeds."""
+
+import struct
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headwise.document import Word
+from headwise.model.cache import FormCache
+from headwise.model.spelling import SPELLING_FEATURES, spelling_features, word_key
+from headwise.model.vocabulary import Vocabulary
+
+UNKNOWN, ROOT, FIRST_ID = 0, 1, 2
+
+
+def numbered(entries: Iterable[str]) -> dict[str, int]:
+    return {entry: index for index, entry in enumerate(entries, FIRST_ID)}
+
+
+class Featurizer:
+    """A row for each word: its id, then those of its spelling features or of its tag."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._column = vocabulary.input_column
+        self._words = numbered(vocabulary.words)
+        self._others = numbered(vocabulary.input_tags if self._column else vocabulary.spellings)
+        self.width = 2 if self._column else 1 + SPELLING_FEATURES
+        self._pack = struct.Struct(f"{self.width}i").pack
+        self._rows = FormCache(self._spelled_row)
+
+    def of_words(self, words: Sequence[Word]) -> NDArray[np.int32]:
+        if self._column is None:
+            return self.of_forms([word.form for word in words])
+        rows = [
+            (
+                self._words.get(word_key(word.form), UNKNOWN),
+                self._others.get(getattr(word, self._column), UNKNOWN),
+            )
+            for word in words
+        ]
+        return np.array(rows, dtype=np.int32)
+
+    def of_forms(self, forms: Iterable[str]) -> NDArray[np.int32]:
+        packed = bytearray().join(map(self._rows.__getitem__, forms))
+        return np.frombuffer(packed, dtype=np.int32).reshape(-1, self.width)
+
+    def _spelled_row(self, form: str) -> bytes:
+        key = word_key(form)
+        spellings = map(self._others.get, spelling_features(form, key), repeat(UNKNOWN))
+        return self._pack(self._words.get(key, UNKNOWN), *spellings)

@@ -1,0 +1,82 @@
+"""The plain spelling of a form, which is all that the networks see of its typography."""
+
+import re
+import unicodedata
+
+import regex
+
+from headwise.model.cache import FormCache
+
+# Soft hyphen, direction marks and word joiner: invisible, and no reason to end a word.
+INVISIBLE_MARKS = "\u00ad\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069"
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys("‘’‚‛′ʼ´", "'"),
+        **dict.fromkeys("“”„‟″«»", '"'),
+        **dict.fromkeys("‐‑‒–−", "-"),
+        **dict.fromkeys("—―", "--"),
+        **dict.fromkeys(INVISIBLE_MARKS + "\ufe0e\ufe0f", ""),
+    }
+)
+_DIGIT = re.compile(r"\d")
+_REPEATS = re.compile(r"(.)\1\1+", re.DOTALL)
+_GRAPHEME = regex.compile(rf"\n|[{INVISIBLE_MARKS}]*(?!\n)\X[{INVISIBLE_MARKS}]*")
+
+
+def plain(form: str) -> str:
+    """Straight quotes, ASCII dashes, composed accents, and no ligatures or wide forms."""
+    if form.isascii():
+        return form
+    return unicodedata.normalize("NFKC", form.translate(_PLAIN)) or form
+
+
+def graphemes(text: str) -> list[str]:
+    """Grapheme clusters, each with the invisible marks next to it."""
+    return list(text) if text.isascii() else _GRAPHEME.findall(text)
+
+
+def word_key(form: str) -> str:
+    """What the word embedding is looked up by."""
+    lower = plain(form).lower()
+    return lower if lower.isalpha() else _DIGIT.sub("0", lower)
+
+
+class _CharacterClasses(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category = unicodedata.category(character)
+        classes = {"Lu": "X", "Lt": "X", "Ll": "x", "Nd": "d"}
+        by_group = {"L": "o", "M": "o", "N": "d", "P": "p", "S": "s"}
+        kind = classes.get(category) or by_group.get(category[0], "s")
+        self[code] = character if character.isascii() and not character.isalnum() else kind
+        return self[code]
+
+
+_CLASSES = _CharacterClasses()
+
+
+def character_classes(text: str) -> str:
+    """One letter a character: X, x, d(igit), o(ther letter), p or s. ASCII marks stay."""
+    return text.translate(_CLASSES)
+
+
+def _shorten(classes: str) -> str:
+    return _REPEATS.sub(r"\1\1", classes)[:6]
+
+
+_SHAPES = FormCache(_shorten)
+SPELLING_FEATURES = 8
+
+
+def spelling_features(form: str, key: str) -> tuple[str, ...]:
+    """The shape, which alone shows the case, and three prefixes and four suffixes of the key."""
+    return (
+        "=" + _SHAPES[character_classes(plain(form)[:40])],
+        "1<" + key[:1],
+        "2<" + key[:2],
+        "3<" + key[:3],
+        "1>" + key[-1:],
+        "2>" + key[-2:],
+        "3>" + key[-3:],
+        "4>" + key[-4:],
+    )

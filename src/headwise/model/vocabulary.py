@@ -1,0 +1,37 @@
+"""The strings behind a model's ids, and the dictionaries that it learned."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Self
+
+from headwise.model.lemmas import LemmaRule
+
+Tag = tuple[str, str, str]
+TAG_COLUMNS = ("upos", "xpos", "feats")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    words: list[str]
+    # The first `root_labels` labels are for the root's child, and for no other word.
+    labels: list[str]
+    root_labels: int
+    # A model reads either spellings or the tags of `input_column`.
+    spellings: list[str] = field(default_factory=list)
+    input_column: str | None = None
+    input_tags: list[str] = field(default_factory=list)
+    tags: list[Tag] = field(default_factory=list)
+    lemma_rules: list[LemmaRule] = field(default_factory=list)
+    lemmas: dict[str, str] = field(default_factory=dict)
+    multiwords: dict[str, list[str]] = field(default_factory=dict)
+    whole_chunks: list[str] = field(default_factory=list)
+
+    def to_json(self) -> bytes:
+        return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":")).encode()
+
+    @classmethod
+    def from_json(cls, content: bytes) -> Self:
+        fields = json.loads(content)
+        fields["tags"] = [tuple(tag) for tag in fields["tags"]]
+        fields["lemma_rules"] = [LemmaRule(*rule) for rule in fields["lemma_rules"]]
+        return cls(**fields)
