@@ -1,0 +1,1 @@
+"""Training: the only part that imports torch. `api` and `job` import it only when called."""

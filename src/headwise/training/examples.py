@@ -1,0 +1,126 @@
+"""Gold sentences as batches for a parser network, and dev sentences through it."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from headwise.document import UNSET, Sentence, Word
+from headwise.evaluation.scores import Scores, evaluate
+from headwise.formats.conll import without_tree
+from headwise.inference.annotator import Annotator, batches_of
+from headwise.inference.network import Network
+from headwise.model.batching import Layout, batches_by_length
+from headwise.model.features import ROOT, Featurizer
+from headwise.model.lemmas import LemmaRule
+from headwise.model.vocabulary import Vocabulary
+from headwise.training.networks.layers import IGNORED, ParserNetwork, tensor_for
+from headwise.training.vocabularies import tag_of
+
+Casing = Callable[[str], str]
+
+
+class Batch(NamedTuple):
+    features: Tensor
+    lengths: Tensor
+    # The rest have an entry for each word.
+    sequences: Tensor
+    positions: Tensor
+    cells: Tensor
+    head_cells: Tensor
+    heads: Tensor
+    labels: Tensor
+    tags: Tensor
+    lemma_rules: Tensor
+
+    def head_scores(self, arcs: Tensor) -> Tensor:
+        """[word, head], with the word itself and the padding ruled out."""
+        scores = arcs.flatten(0, 1).index_select(0, self.sequences * arcs.shape[1] + self.positions)
+        heads = torch.arange(arcs.shape[2], device=arcs.device)
+        absent = (heads >= self.lengths[self.sequences, None]) | (heads == self.positions[:, None])
+        return scores.masked_fill(absent, -torch.inf)
+
+
+def summed_loss(scores: Tensor, targets: Tensor, smoothing: float = 0.0) -> Tensor:
+    return functional.cross_entropy(
+        scores, targets, reduction="sum", ignore_index=IGNORED, label_smoothing=smoothing
+    )
+
+
+class Examples:
+    def __init__(
+        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, network: ParserNetwork
+    ) -> None:
+        self._sentences, self._network = sentences, network
+        self._featurizer = Featurizer(vocabulary)
+        self.lengths = [len(sentence.words) + 1 for sentence in sentences]
+        labels = {label: index for index, label in enumerate(vocabulary.labels)}
+        tags: dict[object, int] = {tag: index for index, tag in enumerate(vocabulary.tags)}
+        rules: dict[object, int] = {rule: i for i, rule in enumerate(vocabulary.lemma_rules)}
+        rule_between = cache(LemmaRule.between)
+
+        def targets(word: Word) -> tuple[int | None, ...]:
+            rule = None if word.lemma == UNSET else rule_between(word.form, word.lemma)
+            return (
+                word.head,
+                labels.get(word.deprel, IGNORED),
+                tags.get(tag_of(word), IGNORED),
+                rules.get(rule, IGNORED),
+            )
+
+        self._targets = [np.array(list(map(targets, sentence.words))) for sentence in sentences]
+        self._features = [self._featurizer.of_words(sentence.words) for sentence in sentences]
+
+    def batch(self, indices: Sequence[int], casings: Sequence[Casing | None] = ()) -> Batch:
+        """`casings` has, for each of all the sentences, a change to its forms or None."""
+        rows = [
+            self._featurizer.of_forms(casing(word.form) for word in self._sentences[index].words)
+            if casings and (casing := casings[index])
+            else self._features[index]
+            for index in indices
+        ]
+        layout = Layout.of([len(row) for row in rows], root=True)
+        features = layout.pad(np.concatenate(rows))
+        features[0] = ROOT
+        heads, *others = np.concatenate([self._targets[index] for index in indices]).T
+        places = (layout.sequences, layout.positions, layout.cells(), layout.cells(heads))
+        arrays: list[Any] = [features, layout.lengths, *places, heads, *others]
+        return Batch(*(tensor_for(self._network, array) for array in arrays))
+
+
+def roughly_by_length(lengths: Sequence[int], random: np.random.Generator) -> list[int]:
+    """An order that wastes little padding, and still differs from epoch to epoch."""
+    order: list[int] = np.argsort(random.uniform(1, 1.15, len(lengths)) * lengths).tolist()
+    return order
+
+
+def shuffled_batches(
+    lengths: Sequence[int], budget: int, random: np.random.Generator
+) -> list[list[int]]:
+    batches = batches_by_length(lengths, budget, roughly_by_length(lengths, random))
+    random.shuffle(batches)
+    return batches
+
+
+def draw_casings(
+    count: int, lower: float, upper: float, random: np.random.Generator
+) -> list[Casing | None]:
+    return [
+        str.lower if draw < lower else str.upper if draw < lower + upper else None
+        for draw in random.random(count)
+    ]
+
+
+def score_network(
+    network: Network, vocabulary: Vocabulary, gold: Sequence[Sentence], decoder: str = "edmonds"
+) -> Scores:
+    """Scores from gold words, through the same Annotator that `headwise parse` uses."""
+    parsed = [without_tree(sentence) for sentence in gold]
+    annotator = Annotator(network, vocabulary, decoder)
+    for batch in batches_of(parsed):
+        annotator.annotate(batch)
+    return evaluate(gold, parsed)

@@ -1,0 +1,102 @@
+"""From PyTorch networks to a model's ONNX graphs, checked; and back again."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from headwise.document import Sentence
+from headwise.errors import HeadwiseError
+from headwise.inference.network import Floats
+from headwise.inference.sessions import OnnxNetwork
+from headwise.model.batching import Layout
+from headwise.model.features import Featurizer
+from headwise.model.folder import PRECISIONS, Model, graph_file
+from headwise.training.boundary_examples import RunningText, sentence_sequences, token_sequences
+from headwise.training.graph import Graph, round_to_storage, stored_parameters
+from headwise.training.networks.boundaries import BoundaryNetwork
+from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.layers import ParserNetwork
+from headwise.training.recipes import FastRecipe
+
+TOLERANCE = 2e-3
+CHECKED_SENTENCES = 12
+
+
+def export_graphs(
+    parser: ParserNetwork, boundaries: Mapping[str, BoundaryNetwork]
+) -> dict[str, bytes]:
+    """The graphs by file name. The networks' weights are rounded to what the files hold."""
+    for network in (parser, *boundaries.values()):
+        round_to_storage(network)
+    files = {graph_file(name): network.export() for name, network in boundaries.items()}
+    graph = Graph(parser)
+    embeddings = parser.emit_embedding(graph, graph.input("features", np.int32, 3))
+    files[graph_file("embedding")] = graph.finish(embeddings=embeddings)
+    for precision in PRECISIONS:
+        files[graph_file("encoder", precision)] = _encoder(parser, Graph(parser, precision))
+        files[graph_file("labeller", precision)] = _labeller(parser, Graph(parser, precision))
+    return files
+
+
+def _encoder(parser: ParserNetwork, graph: Graph) -> bytes:
+    inputs = graph.input("embeddings", np.float32, 3), graph.input("lengths", np.int32, 1)
+    return graph.finish(**parser.emit_encoder(graph, *inputs))
+
+
+def _labeller(parser: ParserNetwork, graph: Graph) -> bytes:
+    states = graph.input("states", np.float32, 2)
+    *ends, offsets = (graph.input(name, np.int64, 1) for name in ("dependents", "heads", "offsets"))
+    rows = graph.op("Concat", *(graph.op("Unsqueeze", end, [1]) for end in ends), axis=1)
+    pairs = graph.op("Flatten", graph.op("Gather", states, rows))
+    return graph.finish(labels=parser.emit_labeller(graph, pairs, offsets))
+
+
+def check_export(
+    model: Model,
+    parser: ParserNetwork,
+    boundaries: Mapping[str, BoundaryNetwork],
+    sentences: Sequence[Sentence],
+) -> None:
+    """The float32 graphs must give PyTorch's scores on a batch of mixed lengths."""
+    exported, featurizer = OnnxNetwork(model, "float32", "cpu"), Featurizer(model.vocabulary())
+    sample = sentences[:CHECKED_SENTENCES]
+    layout = Layout.of([len(sentence.words) for sentence in sample], root=True)
+    features = layout.pad(featurizer.of_words([w for sentence in sample for w in sentence.words]))
+    ours, theirs = (network.encode(features, layout.lengths) for network in (exported, parser))
+    arcs = (layout.sequences, layout.positions, layout.positions // 2)
+    _compare("arcs", ours.arcs[arcs], theirs.arcs[arcs])
+    for name in ("states", "tags", "lemma_rules"):
+        if getattr(theirs, name) is not None:
+            _compare(name, *(getattr(side, name)[layout.cells()] for side in (ours, theirs)))
+    ends = (ours.states, layout.cells(), layout.cells(arcs[2]), arcs[2] - layout.positions)
+    _compare("labels", exported.label(*ends), parser.label(*ends))
+    if boundaries:
+        paragraphs = [RunningText([sentence]).as_given()[0] for sentence in sample]
+        for name, run, (rows, _, counts) in [
+            ("tokens", exported.end_tokens, token_sequences(paragraphs, ())),
+            ("sentences", exported.end_sentences, sentence_sequences(paragraphs, featurizer)),
+        ]:
+            if not counts:
+                continue
+            layout = Layout.of(counts)
+            scores = (f(layout.pad(rows), layout.lengths) for f in (run, boundaries[name].score))
+            _compare(name, *(side[layout.positions, layout.sequences] for side in scores))
+
+
+def _compare(name: str, exported: Floats, expected: Floats) -> None:
+    if not np.allclose(exported, expected, rtol=TOLERANCE, atol=TOLERANCE):
+        raise HeadwiseError(
+            f"the exported {name} differ from PyTorch's by {abs(exported - expected).max():.3g}; "
+            "the checkpoint is kept, so --resume exports again with other library versions"
+        )
+
+
+def load_fast_network(model: Model) -> FastNetwork:
+    """A `fast` model's parser as a PyTorch network, from its float32 graphs."""
+    network = FastNetwork(FastRecipe.model_validate(model.manifest.recipe), model.vocabulary())
+    network.fold()
+    stored = stored_parameters(model.file(graph_file("embedding")))
+    for graph in ("encoder", "labeller"):
+        stored |= stored_parameters(model.file(graph_file(graph, "float32")))
+    network.load_state_dict({name: stored[name] for name in network.state_dict()})
+    return network

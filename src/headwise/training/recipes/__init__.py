@@ -1,0 +1,139 @@
+"""Recipes: validated TOML. A user's file names a `network`, and changes that recipe's settings."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from headwise.errors import InputError, UsageError
+from headwise.formats.files import StrPath, read_lines
+
+Count = Annotated[int, Field(gt=0)]
+Rate = Annotated[float, Field(gt=0)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Auto = Literal["auto"]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class BoundarySettings(_Settings):
+    epochs: Count | Auto
+    embedding_size: Count
+    hidden_size: Count
+    layers: Count
+    dropout: Share
+    learning_rate: Rate
+
+
+class LabellerSettings(_Settings):
+    hidden_size: Count
+    input_dropout: Share
+    dropout: Share
+    batch_arcs: Count
+    epochs: Count
+    learning_rate: Rate
+
+
+class _Recipe(_Settings):
+    learning_rate: Rate
+    word_size: Count
+    layers: Count
+    hidden_size: Count
+    scorer_size: Count
+    max_vectors: Count
+    dropout: Share
+
+
+class FastRecipe(_Recipe):
+    network: Literal["fast"]
+    epochs: Count | Auto
+    batch_words: Count | Auto
+    weight_decay: Share
+    label_smoothing: Share
+    spelling_size: Count
+    labeller_size: Count
+    tagger_size: Count
+    word_dropout: Share
+    spelling_dropout: Share
+    lower_case: Share
+    upper_case: Share
+    tokens: BoundarySettings
+    sentences: BoundarySettings
+
+
+class PaperRecipe(_Recipe):
+    network: Literal["paper"]
+    tag_column: Literal["upos", "xpos"]
+    tag_size: Count
+    initial_range: Rate
+    batch_sentences: Count
+    clip_norm: Rate
+    epochs: Count
+    sgd_epochs: Annotated[int, Field(ge=0)]
+    sgd_learning_rate: Rate
+    patience: Count
+    labeller: LabellerSettings
+
+
+Recipe = FastRecipe | PaperRecipe
+RECIPES: dict[str, type[FastRecipe] | type[PaperRecipe]] = {
+    "fast": FastRecipe,
+    "paper": PaperRecipe,
+}
+
+
+def load_recipe(recipe: StrPath, settings: Mapping[str, object]) -> Recipe:
+    """A shipped recipe or a file, with `settings` on top. Keys are dotted: `tokens.epochs`."""
+    if recipe in RECIPES:
+        changes: dict[str, Any] = {"network": recipe}
+    elif Path(recipe).is_file():
+        changes = _read_toml(recipe)
+    else:
+        raise UsageError(f"--recipe {recipe}: neither a file nor one of {', '.join(RECIPES)}")
+    network = str(changes.get("network", "fast"))
+    if network not in RECIPES:
+        raise InputError(f"{recipe}: network is {network!r}; choose from {', '.join(RECIPES)}")
+    values = _read_toml(Path(__file__).with_name(f"{network}.toml"))
+    _change(values, changes, RECIPES[network], InputError, f"{recipe}:")
+    return _change(values, settings, RECIPES[network], UsageError, "--set")
+
+
+def _read_toml(path: StrPath) -> dict[str, Any]:
+    try:
+        return tomllib.loads("\n".join(line for _, line in read_lines(path)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from error
+
+
+def _change(
+    values: dict[str, Any],
+    changes: Mapping[str, object],
+    schema: type[FastRecipe] | type[PaperRecipe],
+    error_type: type[Exception],
+    source: str,
+) -> Recipe:
+    known = dict(_flattened(values))
+    for key, value in _flattened(changes):
+        if key not in known:
+            raise error_type(f"{source} {key} is no setting; there are: {', '.join(known)}")
+        section, _, name = key.rpartition(".")
+        (values[section] if section else values)[name] = known[key] = value
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        path = ".".join(map(str, problem["loc"][:2]))
+        key = path if path in known else str(problem["loc"][0])
+        raise error_type(f"{source} {key} is {known[key]!r}: {problem['msg'].lower()}") from None
+
+
+def _flattened(values: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

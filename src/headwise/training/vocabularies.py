@@ -1,0 +1,105 @@
+"""A model's vocabulary, from its training sentences and any pretrained vectors."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headwise.document import UNSET, Sentence, Word
+from headwise.formats.files import StrPath
+from headwise.formats.vectors import read_vectors
+from headwise.model.features import FIRST_ID
+from headwise.model.lemmas import LemmaRule, learn_dictionary
+from headwise.model.spelling import spelling_features, word_key
+from headwise.model.vocabulary import Tag, Vocabulary
+from headwise.tokenization.chunks import learn_whole_chunks
+from headwise.tokenization.multiwords import learn_multiwords
+from headwise.training.recipes import PaperRecipe, Recipe
+
+MOST_LEMMA_RULES = 400
+
+
+class Pretrained(NamedTuple):
+    # A row for each word id; zeros for a word without a vector.
+    table: NDArray[np.float32]
+    # The ids below this are those of the treebank's own words.
+    own_ids: int
+
+
+def build_vocabulary(
+    sentences: Sequence[Sentence], recipe: Recipe, vectors: StrPath | None
+) -> tuple[Vocabulary, Pretrained | None]:
+    words = [word for sentence in sentences for word in sentence.words]
+    forms = [word.form for word in words]
+    keys = list(map(word_key, forms))
+    known, pretrained = _repeated(keys), None
+    if vectors is not None:
+        known, pretrained = _add_vectors(known, set(keys), vectors, recipe.max_vectors)
+    of_root, others = _labels(words)
+    labels, root_labels = of_root + others, len(of_root)
+    if isinstance(recipe, PaperRecipe):
+        return Vocabulary(
+            words=known,
+            labels=labels,
+            root_labels=root_labels,
+            input_column=recipe.tag_column,
+            input_tags=sorted({getattr(word, recipe.tag_column) for word in words} - {UNSET}),
+        ), pretrained
+    lemmatized = [word for word in words if word.lemma != UNSET]
+    return Vocabulary(
+        words=known,
+        labels=labels,
+        root_labels=root_labels,
+        spellings=_repeated(chain.from_iterable(map(spelling_features, forms, keys))),
+        tags=sorted({tag for word in words if (tag := tag_of(word))}),
+        lemma_rules=_lemma_rules(lemmatized),
+        lemmas=learn_dictionary(lemmatized),
+        multiwords=learn_multiwords(sentences),
+        whole_chunks=learn_whole_chunks(sentences),
+    ), pretrained
+
+
+def tag_of(word: Word) -> Tag | None:
+    tag = (word.upos, word.xpos, word.feats)
+    return None if tag == (UNSET, UNSET, UNSET) else tag
+
+
+def _repeated(entries: Iterable[str]) -> list[str]:
+    """What is seen once stays unknown, so that the network learns to cope with the unknown."""
+    return [entry for entry, count in Counter(entries).most_common() if count > 1]
+
+
+def _labels(words: Sequence[Word]) -> tuple[list[str], list[str]]:
+    """Those for the root's child, which are found mostly there, and the others."""
+    at_root = Counter(word.deprel for word in words if word.head == 0)
+    elsewhere = Counter(word.deprel for word in words if word.head != 0)
+    of_root = {label for label, count in at_root.items() if count > elsewhere[label]}
+    of_root = of_root or {at_root.most_common(1)[0][0]}
+    return sorted(of_root), sorted(set(elsewhere) - of_root) or ["dep"]
+
+
+def _lemma_rules(words: Sequence[Word]) -> list[LemmaRule]:
+    """The rules that several words follow. The dictionary has the irregular ones."""
+    if not words:
+        return []
+    pairs = dict.fromkeys((word.form, word.lemma) for word in words)
+    counts = Counter(filter(None, (LemmaRule.between(*pair) for pair in pairs)))
+    common = [rule for rule, count in counts.most_common(MOST_LEMMA_RULES) if count > 2]
+    return list(dict.fromkeys([LemmaRule(casing="lower"), LemmaRule(), *common]))
+
+
+def _add_vectors(
+    known: list[str], seen: set[str], path: StrPath, most: int
+) -> tuple[list[str], Pretrained]:
+    vectors: dict[str, NDArray[np.float32]] = {}
+    for rank, (word, vector) in enumerate(read_vectors(path)):
+        key = word_key(word)
+        if rank < most or key in seen:
+            vectors.setdefault(key, vector)
+    words = list(dict.fromkeys([*known, *vectors]))
+    missing = np.zeros_like(vector)
+    table = np.stack([missing] * FIRST_ID + [vectors.get(word, missing) for word in words])
+    return words, Pretrained(table, FIRST_ID + len(known))

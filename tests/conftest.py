@@ -1,0 +1,41 @@
+import pytest
+from helpers import TINY, TINY_PAPER, toy_treebank
+from hypothesis import settings
+
+import headwise
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def parser():
+    return headwise.load(threads=1)
+
+
+@pytest.fixture(scope="session")
+def exact_parser():
+    return headwise.load(threads=1, precision="float32")
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    for seed, (name, count) in enumerate([("train", 150), ("dev", 30), ("test", 40)]):
+        (folder / f"{name}.conllu").write_text(toy_treebank(count, seed))
+    return folder
+
+
+def _train(toy, recipe, settings):
+    files = {"train": toy / "train.conllu", "dev": toy / "dev.conllu", "output": toy / recipe}
+    return headwise.train(**files, recipe=recipe, settings=settings, threads=1)
+
+
+@pytest.fixture(scope="session")
+def fast_model(toy):
+    return _train(toy, "fast", TINY)
+
+
+@pytest.fixture(scope="session")
+def paper_model(toy):
+    return _train(toy, "paper", TINY_PAPER)

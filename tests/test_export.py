@@ -1,0 +1,70 @@
+"""The ONNX graphs against PyTorch."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, TINY_PAPER
+
+import headwise
+from headwise.inference.sessions import OnnxNetwork, Session
+from headwise.model.folder import read_model
+from headwise.training.export import check_export, export_graphs, load_fast_network
+from headwise.training.graph import Graph
+from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.layers import BiLstm
+from headwise.training.networks.paper import PaperNetwork
+from headwise.training.recipes import load_recipe
+
+NETWORKS = {"fast": (FastNetwork, TINY), "paper": (PaperNetwork, TINY_PAPER)}
+
+
+@pytest.mark.parametrize("lengths", [[2], [9, 2, 5], [130, 3]], ids=str)
+@pytest.mark.parametrize("recipe", NETWORKS)
+def test_a_padded_batch_in_onnx_equals_each_sentence_alone_in_pytorch(request, recipe, lengths):
+    model = read_model(request.getfixturevalue(f"{recipe}_model"))
+    kind, settings = NETWORKS[recipe]
+    torch.manual_seed(0)
+    network = kind(load_recipe(recipe, settings), model.vocabulary()).eval()
+    network.fold()
+    exported = OnnxNetwork(replace(model, files=export_graphs(network, {})), "float32", "cpu")
+    shape = (max(lengths), len(lengths), 9 if recipe == "fast" else 2)
+    features = np.random.default_rng(0).integers(7, size=shape, dtype=np.int32)
+    batch = exported.encode(features, np.array(lengths, dtype=np.int32))
+    for index, length in enumerate(lengths):
+        alone = network.encode(features[:length, index : index + 1], np.array([length]))
+        np.testing.assert_allclose(batch.arcs[index, :length, :length], alone.arcs[0], atol=1e-4)
+        states = batch.states[index :: len(lengths)][:length]
+        np.testing.assert_allclose(states, alone.states, atol=1e-4)
+
+
+def test_the_bilstm_equals_pytorchs_packed_one():
+    torch.manual_seed(0)
+    ours, theirs = BiLstm(4, 3, 1, 0.0, False), torch.nn.LSTM(4, 3, bidirectional=True)
+    for lstm, suffix in zip(ours.layers[0], ["", "_reverse"], strict=True):
+        lstm.load_state_dict({name: getattr(theirs, name + suffix) for name in lstm.state_dict()})
+    inputs, lengths = torch.randn(6, 2, 4), torch.tensor([6, 2])
+    packed = theirs(torch.nn.utils.rnn.pack_padded_sequence(inputs, lengths))[0]
+    expected = torch.nn.utils.rnn.pad_packed_sequence(packed)[0]
+    torch.testing.assert_close(ours(inputs, lengths)[:2], expected[:2])
+
+
+def test_int8_products_do_not_saturate(fast_model):
+    """Every input and weight at its maximum is what overflows 16 bits on x86 without VNNI."""
+    layer = torch.nn.Linear(64, 16)
+    torch.nn.init.ones_(layer.weight)
+    torch.nn.init.zeros_(layer.bias)
+    graph = Graph(layer, "int8")
+    content = graph.finish(sums=graph.linear(layer, graph.input("ones", np.float32, 2)))
+    session = Session(replace(read_model(fast_model), files={"g": content}), "g", "cpu")
+    np.testing.assert_allclose(session(ones=np.ones((8, 64), np.float32))["sums"], 64, rtol=1e-4)
+
+
+def test_the_export_check_passes_the_same_weights_and_fails_others(fast_model, toy):
+    model, sentences = read_model(fast_model), list(headwise.read(toy / "dev.conllu"))
+    network = load_fast_network(model)
+    check_export(model, network, {}, sentences)
+    network.labels.bias.data[0] += 0.1
+    with pytest.raises(headwise.HeadwiseError, match="labels differ"):
+        check_export(model, network, {}, sentences)
