@@ -1,0 +1,1 @@
+"""headwise inside other tools. Each needs its extra."""

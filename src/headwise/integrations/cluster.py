@@ -1,0 +1,93 @@
+"""A corpus's files as Ray tasks, on this machine or on a cluster."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from headwise.errors import HeadwiseError, needs_extra
+from headwise.inference.engine import Engine, Options
+from headwise.integrations.corpus import Corpus, Outcome, Task
+from headwise.model.folder import Model
+
+LOCAL = "local"
+RETRIES = 3
+_LOCAL_ENVIRONMENT = {
+    # Despite its name, this keeps Ray on the loopback interface on Linux too.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Even with statistics off, Ray asks the clouds' metadata services where it runs. With a proxy
+    # that has no host, those requests fail before they connect.
+    "http_proxy": "http://",
+    "no_proxy": "localhost,127.0.0.1",
+}
+_engines: dict[str, Engine] = {}
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """The `ray` module, connected. A local Ray lives as long as the block."""
+    settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    if address == LOCAL:
+        os.environ.update(_LOCAL_ENVIRONMENT)
+        settings["include_dashboard"] = False
+    with needs_extra("ray"):
+        import ray
+    try:
+        ray.init(address, **settings)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise HeadwiseError(f"--ray-address {address}: cannot connect: {error}") from error
+    try:
+        yield ray
+    finally:
+        ray.shutdown()
+
+
+def parse_on_ray(
+    corpus: Corpus,
+    tasks: list[Task],
+    model: Model,
+    options: Options,
+    address: str,
+    workers: int | None,
+) -> Iterator[Outcome]:
+    """An outcome for each task, as they finish. Ray runs a task again if its worker dies."""
+    if not tasks:
+        return
+    with connected(address) as ray:
+        needs = {"CPU": options.threads or 1, "GPU": int(options.device == "cuda")}
+        if address == LOCAL:  # A cluster may still grow.
+            for resource, amount in needs.items():
+                if amount > ray.cluster_resources().get(resource, 0):
+                    raise HeadwiseError(f"a worker needs {amount} {resource}, and Ray finds fewer")
+        remote = ray.remote(
+            num_cpus=needs["CPU"], num_gpus=needs["GPU"], max_retries=RETRIES, max_calls=0
+        )(_parse_file)
+        # Inside a list, Ray passes the reference and not the model that it stands for.
+        shared = [ray.put(model)]
+        waiting = tasks[::-1]
+        running: dict[Any, Task] = {}
+        while waiting or running:
+            # A backlog keeps every worker busy, and lets an autoscaler see the demand.
+            limit = workers or 2 * max(1, int(ray.cluster_resources().get("CPU", 0)))
+            while waiting and len(running) < limit:
+                task = waiting.pop()
+                running[remote.remote(corpus, task, shared, options)] = task
+            [done], _ = ray.wait(list(running))
+            task = running.pop(done)
+            try:
+                yield ray.get(done)
+            except ray.exceptions.RayError as error:
+                yield Outcome(error=f"{task.source}: {str(error).strip().splitlines()[-1]}")
+    corpus.remove_scratch_files()
+
+
+def _parse_file(corpus: Corpus, task: Task, shared: list[Any], options: Options) -> Outcome:
+    import ray
+
+    key = shared[0].hex()
+    if key not in _engines:
+        _engines.clear()
+        _engines[key] = Engine(ray.get(shared[0]), options)
+    return corpus.parse(_engines[key], task)

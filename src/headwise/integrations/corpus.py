@@ -1,0 +1,106 @@
+"""A folder of files to parse: what is left to do, and how one file is done."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from headwise.errors import HeadwiseError, InputError, UsageError
+from headwise.formats import EXTENSIONS
+from headwise.formats.files import SCRATCH_FILES, open_output, uncompressed_name
+from headwise.inference.engine import Engine
+from headwise.inference.files import Reading, parse_files
+from headwise.render.output import writer_for
+
+
+class Task(NamedTuple):
+    source: Path
+    target: Path
+
+
+class Outcome(NamedTuple):
+    words: int = 0
+    error: str | None = None
+
+
+class Plan(NamedTuple):
+    tasks: list[Task]
+    already_done: int
+    errors: list[str]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    input: Path
+    output: Path
+    format: str
+    reading: Reading
+
+    def plan(self) -> Plan:
+        """Paths are absolute, since workers have working folders of their own."""
+        top, output = self.input.resolve(), self.output.resolve()
+        if not top.is_dir():
+            raise InputError(f"{self.input}: not a folder; for one file, use headwise parse")
+        if top.is_relative_to(output):
+            raise UsageError(f"{self.output} holds the input; the results need their own folder")
+        errors: list[str] = []
+        sources = defaultdict(list)
+        for source in _files_below(top, output, errors):
+            name = uncompressed_name(source.relative_to(top))
+            if name.suffix.lower() in (".txt", *EXTENSIONS):
+                name = name.with_suffix("")
+            sources[output / f"{name}.{self.format}"].append(source)
+        if not sources and not errors:
+            raise InputError(f"{self.input}: no files to parse")
+        tasks, already_done = [], 0
+        for target, rivals in sources.items():
+            if len(rivals) > 1:
+                errors.append(f"{' and '.join(map(str, rivals))} would share {target}; rename one")
+            elif target.is_file():
+                already_done += 1
+            else:
+                tasks.append(Task(rivals[0], target))
+        # Large files first, so that none is left running alone at the end.
+        return Plan(
+            sorted(tasks, key=lambda task: -task.source.stat().st_size), already_done, errors
+        )
+
+    def parse(self, engine: Engine, task: Task) -> Outcome:
+        writer, words = writer_for(self.format), 0
+        try:
+            with open_output(task.target) as file:
+                for window in parse_files(engine, [task.source], self.reading):
+                    file.writelines(map(writer, window))
+                    words += sum(len(sentence.words) for sentence in window)
+        except HeadwiseError as error:
+            return Outcome(error=str(error))
+        except OSError as error:
+            return Outcome(error=f"{task.target}: cannot be written: {error.strerror}")
+        return Outcome(words)
+
+    def remove_scratch_files(self) -> None:
+        """A killed worker cannot remove its own."""
+        for path in self.output.rglob(SCRATCH_FILES):
+            path.unlink(missing_ok=True)
+
+
+def _files_below(top: Path, output: Path, errors: list[str]) -> Iterator[Path]:
+    """All but the hidden files, and the results if they lie among the input."""
+
+    def report(error: OSError) -> None:
+        errors.append(f"{error.filename}: cannot be read: {error.strerror}")
+
+    for folder, subfolders, names in os.walk(top, onerror=report):
+        subfolders[:] = sorted(
+            name for name in subfolders if name[0] != "." and Path(folder, name) != output
+        )
+        for path in (Path(folder, name) for name in subfolders):
+            if path.is_symlink():
+                errors.append(f"{path}: links to folders are not followed; parse it on its own")
+        for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+            if path.is_file():
+                yield path
+            else:
+                errors.append(f"{path}: not a regular file")
