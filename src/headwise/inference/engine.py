@@ -100,14 +100,16 @@ class Engine:
 
         def segmented() -> Iterator[list[Sentence]]:
             for group in windows(texts, lambda text: len(text) + 1, WINDOW_CHARACTERS):
-                groups.append(self._documents(group))
+                groups.append(list(map(Document, self.segment_texts(group))))
+                for document in groups[-1]:
+                    number_sentences(document.sentences, count(1))
                 yield [sentence for document in groups[-1] for sentence in document.sentences]
 
         for _ in self.annotate(segmented()):
             yield from groups.popleft()
 
-    def _documents(self, texts: list[str]) -> list[Document]:
-        documents = [Document() for _ in texts]
+    def segment_texts(self, texts: list[str]) -> list[list[Sentence]]:
+        documents: list[list[Sentence]] = [[] for _ in texts]
         passages = (
             (document, passage)
             for document, text in zip(documents, texts, strict=True)
@@ -117,9 +119,7 @@ class Engine:
         for window in windows(passages, lambda pair: _characters(pair[1]), 2 * WINDOW_CHARACTERS):
             found = self.segmenter.segment([passage for _, passage in window])
             for (document, _), sentences in zip(window, found, strict=True):
-                document.sentences += sentences
-        for document in documents:
-            number_sentences(document.sentences, count(1))
+                document += sentences
         return documents
 
     def annotate(

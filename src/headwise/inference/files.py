@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, tee
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from headwise.document import Sentence
 from headwise.formats import WORD_FORMATS, format_of, read
 from headwise.formats.files import STANDARD_STREAM, StrPath, read_pieces, source_name
 from headwise.formats.jsonl import read_records
-from headwise.inference.engine import WINDOW_WORDS, Engine
+from headwise.inference.engine import WINDOW_CHARACTERS, Engine
 from headwise.inference.streams import windows, with_pauses
 from headwise.render.layout import printable
 from headwise.tokenization.segmenter import number_sentences
@@ -37,23 +37,18 @@ def parse_files(
     ids = count(1)
     for path in paths:
         format = reading.format or format_of(path, "text", INPUT_FORMATS)
-        if format == "jsonl":
-            yield from _parse_records(engine, path, reading)
-            continue
         if format in WORD_FORMATS:
             sentences = read(path, format=format, encoding=reading.encoding)
             stream = engine.windows_of_words(_as_it_comes(sentences, path))
+        elif format == "jsonl":
+            records = read_records(path, reading.encoding, reading.text_field, reading.id_field)
+            stream = _windows_of_records(engine, _as_it_comes(records, path))
         else:
             pieces = _as_it_comes(read_pieces(path, reading.encoding), path)
             stream = engine.windows_of_text(pieces, lines=format == "lines")
-        unnamed = len(paths) > 1
-        for window in engine.annotate(stream, reading.keep_tags):
-            if window and format not in ("conllu", "conllx"):
-                number_sentences(window, ids)
-                if unnamed:
-                    _open_document(window[0], source_name(path))
-                    unnamed = False
-            yield window
+        if format in ("text", "lines", "tokens"):
+            stream = _numbered(stream, ids, source_name(path) if len(paths) > 1 else None)
+        yield from engine.annotate(stream, reading.keep_tags)
 
 
 def _as_it_comes(items: Iterable[Item], path: StrPath) -> Iterable[Item | None]:
@@ -62,21 +57,30 @@ def _as_it_comes(items: Iterable[Item], path: StrPath) -> Iterable[Item | None]:
     return with_pauses(items) if live else items
 
 
-def _parse_records(engine: Engine, path: StrPath, reading: Reading) -> Iterator[list[Sentence]]:
-    names, texts = tee(read_records(path, reading.encoding, reading.text_field, reading.id_field))
+def _numbered(
+    stream: Iterable[list[Sentence]], ids: Iterator[int], document: str | None
+) -> Iterator[list[Sentence]]:
+    for window in stream:
+        number_sentences(window, ids)
+        if window and document:
+            _open_document(window[0], document)
+            document = None
+        yield window
 
-    def sentences() -> Iterator[Sentence]:
-        documents = engine.parse_texts(text for _, text in texts)
-        for document, (name, _) in zip(documents, names, strict=True):
-            # A sent_id has no spaces.
-            prefix = "_".join(printable(name).split())
-            for number, sentence in enumerate(document.sentences, 1):
-                sentence.comments[-2] = f"# sent_id = {prefix}-{number}"
-                if number == 1:
-                    _open_document(sentence, name)
-                yield sentence
 
-    return windows(sentences(), lambda sentence: len(sentence.words), WINDOW_WORDS)
+def _windows_of_records(
+    engine: Engine, records: Iterable[tuple[str, str] | None]
+) -> Iterator[list[Sentence]]:
+    for group in windows(records, lambda record: len(record[1]) + 1, WINDOW_CHARACTERS):
+        window = []
+        found = engine.segment_texts([text for _, text in group])
+        for (name, _), sentences in zip(group, found, strict=True):
+            prefix = "_".join(printable(name).split())  # A sent_id has no spaces.
+            number_sentences(sentences, count(1), f"{prefix}-")
+            if sentences:
+                _open_document(sentences[0], name)
+            window += sentences
+        yield window
 
 
 def _open_document(sentence: Sentence, name: str) -> None:

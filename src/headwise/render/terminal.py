@@ -37,18 +37,24 @@ def _rails(sentence: Sentence) -> list[str]:
     heights = levels(spans)
     width = 2 * max(heights, default=0)
     grid = [[0] * width for _ in sentence.words]
-    arrows = {}
+    arrows, junctions = {}, set()
     for (head, rows), (top, end), height in zip(families.items(), spans, heights, strict=True):
         column = width - 2 * height
         for row in range(top, end - 1):
             grid[row][column] |= DOWN
             grid[row + 1][column] |= UP
         for row in (head, *rows):
+            junctions.add((row, column))
             grid[row][column] |= RIGHT
             for inner in range(column + 1, width):
                 grid[row][inner] |= LEFT | RIGHT
         arrows.update(dict.fromkeys(rows, column + 1))
-    return [
-        "".join(">" if arrows.get(row) == index else _BOX[cell] for index, cell in enumerate(cells))
-        for row, cells in enumerate(grid)
-    ]
+
+    def symbol(row: int, column: int) -> str:
+        if arrows.get(row) == column:
+            return ">"
+        # A line passes behind a rail that it does not join.
+        crossing = grid[row][column] & UP and (row, column) not in junctions
+        return _BOX[UP if crossing else grid[row][column]]
+
+    return ["".join(symbol(row, column) for column in range(width)) for row in range(len(grid))]

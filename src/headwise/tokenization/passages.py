@@ -10,7 +10,7 @@ from headwise.tokenization.characters import SEPARATORS, blank_separators
 PASSAGE_CHARACTERS = 1 << 14
 TAIL_CHARACTERS = 1 << 9
 _BREAK = r"(?:\r\n|\n|\r(?!\n))"
-_PARAGRAPH_END = re.compile(rf"{_BREAK}(?:(?![\r\n])[{SEPARATORS}])*[\r\n]|\u2029")
+_PARAGRAPH_END = re.compile(rf"{_BREAK}(?:(?![\r\n\u2029])[{SEPARATORS}])*[\r\n]|\u2029")
 _LINE_END = re.compile(r"[\r\n\u2029]")
 _VISIBLE = re.compile(rf"[^{SEPARATORS}]")
 

@@ -201,7 +201,7 @@ def _sentences(passage: Passage, words: _Words, lengths: Iterable[int]) -> Itera
         first += length
 
 
-def number_sentences(sentences: Iterable[Sentence], ids: Iterator[object]) -> None:
+def number_sentences(sentences: Iterable[Sentence], ids: Iterator[int], prefix: str = "") -> None:
     """Put `# sent_id` before `# text`, which is the last comment of a sentence that we made."""
     for sentence in sentences:
-        sentence.comments.insert(-1, f"# sent_id = {next(ids)}")
+        sentence.comments.insert(-1, f"# sent_id = {prefix}{next(ids)}")

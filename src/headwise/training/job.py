@@ -1,6 +1,7 @@
 """What to train, and the public call. Importing this needs no extra."""
 
 import os
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,9 +38,10 @@ class Job:
             raise UsageError(f"--seed is {self.seed}; it must be from 0 to 2**63 - 1")
 
     def run(self, on_step: OnStep = lambda stage, progress: None) -> Path:
+        started = time.monotonic()  # Importing torch counts towards the time limit.
         with needs_extra("train"):
             from headwise.training.run import run
-        run(self, on_step)
+        run(self, on_step, started)
         return self.output
 
 

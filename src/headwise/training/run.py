@@ -5,7 +5,6 @@ import json
 import logging
 import math
 import shutil
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -49,8 +48,7 @@ CHECKPOINTS = "checkpoints"
 TRAINING_PER_SCORING = 4
 
 
-def run(job: Job, on_step: OnStep) -> None:
-    started = time.monotonic()
+def run(job: Job, on_step: OnStep, started: float) -> None:
     recipe, device = load_recipe(job.recipe, job.settings), _device(job.device)
     if _is_finished(job):
         log.info("%s is already finished", job.output)

@@ -29,7 +29,9 @@ class Dropout(nn.Module):
 
 def forget(ids: Tensor, rate: float, training: bool) -> Tensor:
     """In training, turn a share of the ids into 0, which is the unknown."""
-    return ids * (torch.rand(ids.shape, device=ids.device) >= rate) if training else ids
+    if not training:
+        return ids
+    return torch.mul(ids, torch.rand(ids.shape, device=ids.device) >= rate)
 
 
 def sum_of(bag: nn.EmbeddingBag, ids: Tensor) -> Tensor:

@@ -1,0 +1,57 @@
+"""Where the experiments find data and keep models, and how they score a test set."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+
+import headwise
+from headwise.training.boundary_examples import raw_text
+from headwise.training.treebank import paragraphs_of
+
+CACHE = Path(os.environ.get("HEADWISE_CACHE", Path.home() / ".cache" / "headwise"))
+METRICS = ("words", "sentences", "upos", "xpos", "ufeats", "lemmas", "uas", "las")
+
+
+def data_folder():
+    if "HEADWISE_DATA" not in os.environ:
+        sys.exit(
+            "set HEADWISE_DATA to the folder with treebanks/ and raw-text/: see docs/accuracy.md"
+        )
+    return Path(os.environ["HEADWISE_DATA"])
+
+
+def treebank_file(treebank, split):
+    return data_folder() / "treebanks" / f"{treebank}-{split}.conllu"
+
+
+def show_training():
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("headwise").setLevel(logging.INFO)
+
+
+def text_of(sentences):
+    """Sentences joined by a space and paragraphs by a blank line. Chinese has no `# text`."""
+    if not sentences[0].comments:
+        return raw_text(sentences)
+    paragraphs = paragraphs_of(sentences)
+    return "\n\n".join(" ".join(sentence.text for sentence in group) for group in paragraphs)
+
+
+def blanked(sentence, keep_tags):
+    words = [
+        headwise.Word(word.id, word.form, upos=word.upos if keep_tags else "_")
+        for word in sentence.words
+    ]
+    return headwise.Sentence(words, _multiwords=sentence._multiwords)
+
+
+def scores_on_test(model, treebank, *, reads_tags=False):
+    gold, parser = list(headwise.read(treebank_file(treebank, "test"))), headwise.load(model)
+    outputs = {"gold words": parser.annotate(blanked(sentence, reads_tags) for sentence in gold)}
+    if not reads_tags:
+        outputs["raw text"] = parser.parse(text_of(gold))
+    for setting, output in outputs.items():
+        scores = headwise.evaluate(gold, output)
+        metrics = ("uas", "las") if reads_tags else METRICS
+        yield f"{setting}: " + ", ".join(f"{name} {getattr(scores, name):.2f}" for name in metrics)

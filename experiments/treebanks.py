@@ -1,0 +1,44 @@
+"""Train both recipes on the four treebanks, and print the test scores of docs/accuracy.md.
+
+    HEADWISE_DATA=... python experiments/treebanks.py [en_ewt-fast zh_gsd-paper ...]
+
+Each run uses one thread, so start several at once with different names. Models stay in
+HEADWISE_CACHE (default ~/.cache/headwise), and a run that was stopped goes on where it was.
+"""
+
+import sys
+
+from common import CACHE, scores_on_test, show_training, treebank_file
+
+import headwise
+
+TREEBANKS = ("en_ewt", "zh_gsd", "cs_cltt", "de_small")
+# The paper's tag sizes. Chinese gets a shorter schedule, to suit one core.
+PAPER_SETTINGS = {
+    "en_ewt": {},
+    "zh_gsd": {"tag_size": 50, "epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
+    "cs_cltt": {"tag_size": 40},
+    "de_small": {"tag_size": 40},
+}
+
+
+def main(names):
+    show_training()
+    for name in names:
+        treebank, recipe = name.rsplit("-", 1)
+        model = headwise.train(
+            treebank_file(treebank, "train"),
+            dev=treebank_file(treebank, "dev"),
+            output=CACHE / "models" / name,
+            recipe=recipe,
+            settings=PAPER_SETTINGS[treebank] if recipe == "paper" else {},
+            resume=True,
+            threads=1,
+        )
+        for row in scores_on_test(model, treebank, reads_tags=recipe == "paper"):
+            print(f"{name}, {row}", flush=True)
+
+
+if __name__ == "__main__":
+    every_run = [f"{treebank}-{recipe}" for recipe in ("fast", "paper") for treebank in TREEBANKS]
+    main(sys.argv[1:] or every_run)
