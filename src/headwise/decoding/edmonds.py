@@ -1,8 +1,7 @@
 """The best single-root tree, crossing arcs allowed (Chu and Liu 1965; Edmonds 1967).
 
-This is the quadratic, path-growing form (Tarjan 1977). One child of the root comes for free:
-rank trees first by how few root arcs they have, and a node takes the root only when nothing else
-can head it. So the words contract into one node, which then takes its best root arc.
+This is the quadratic, path-growing form (Tarjan 1977). To leave the root one child, rank trees
+first by how few root arcs they have: a node then takes the root only when nothing else can head it.
 """
 
 import numpy as np
@@ -11,6 +10,20 @@ from numpy.typing import NDArray
 
 def edmonds(scores: NDArray[np.float64]) -> list[int] | None:
     """The heads, or None if every tree has a forbidden arc. Overwrites `scores`."""
+    # That ranking contracts the whole sentence, so try a finite toll on root arcs first. All
+    # single-root trees pay it once: if the best tree of all is one of them, it is the answer.
+    toll = (scores[1:, 0] - scores[1:, 1:].max(axis=1)).max()
+    if np.isfinite(toll):
+        tolled = scores.copy()
+        tolled[:, 0] -= toll - 1e-6
+        heads = _best_tree(tolled, root_last=False)
+        if heads is None or heads.count(0) == 1:
+            return heads
+    heads = _best_tree(scores, root_last=True)
+    return heads if heads and heads.count(0) == 1 else None
+
+
+def _best_tree(scores: NDArray[np.float64], *, root_last: bool) -> list[int] | None:
     size = len(scores)
     # Rows are nodes: words, and cycles, each of which reuses the row of a member. Columns stay
     # words, and `entries[row, head]` is the word inside the node at which that arc arrives.
@@ -21,30 +34,32 @@ def edmonds(scores: NDArray[np.float64]) -> list[int] | None:
     parents: dict[int, int] = {}
     arcs: dict[int, tuple[int, int]] = {}
     nodes = size
-    rooted = False
+    first_head = int(root_last)
     finished: set[int] = set()
 
     for start in range(1, size):
         path = [int(row_of_word[start])]
         while path[-1] not in finished:
             row = path[-1]
-            head = int(scores[row, 1:].argmax()) + 1
+            head = int(scores[row, first_head:].argmax()) + first_head
             if scores[row, head] == -np.inf:
-                if rooted or scores[row, 0] == -np.inf:
+                if scores[row, 0] == -np.inf:
                     return None
-                head, rooted = 0, True
+                head = 0
             arcs[node_of_row[row]] = (int(entries[row, head]), head)
             if head == 0:
                 break
-            scores[row] -= scores[row, head]
             head_row = int(row_of_word[head])
             if head_row not in path:
                 path.append(head_row)
                 continue
             cycle = path[path.index(head_row) :]
             del path[len(path) - len(cycle) + 1 :]
-            best = np.array(cycle)[scores[cycle].argmax(axis=0)]
-            scores[head_row], entries[head_row] = scores[best, columns], entries[best, columns]
+            # An arc into the cycle is worth its gain over the arc that it would displace.
+            chosen = [arcs[node_of_row[member]][1] for member in cycle]
+            gains = scores[cycle] - scores[cycle, chosen][:, None]
+            scores[head_row] = gains.max(axis=0)
+            entries[head_row] = entries[cycle][gains.argmax(axis=0), columns]
             for member in cycle:
                 parents[node_of_row[member]] = nodes
                 row_of_word[row_of_word == member] = head_row

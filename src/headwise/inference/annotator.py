@@ -17,7 +17,7 @@ from headwise.model.vocabulary import Vocabulary
 
 LONGEST_GIVEN_SENTENCE = 2000
 # Large enough to share each weight among many words, small enough to stay in the cache.
-BATCH_WORDS = 768
+BATCH_WORDS = 640
 
 
 def check_input(sentence: Sentence, input_column: str | None) -> None:

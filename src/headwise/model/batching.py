@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def batches_by_length(
-    lengths: Sequence[int], budget: int, order: Iterable[int] | None = None
-) -> list[list[int]]:
+# What one more call of a network costs, in positions, beside half a position for each step.
+CALL_POSITIONS = 20
+
+
+def batches_in_order(lengths: Sequence[int], budget: int, order: Iterable[int]) -> list[list[int]]:
     """Indices in groups of at most `budget` positions, padding included; a longer one is alone."""
-    if order is None:
-        order = sorted(range(len(lengths)), key=lengths.__getitem__)
     batches: list[list[int]] = []
     longest = 0
     for index in order:
@@ -23,6 +23,21 @@ def batches_by_length(
             batches.append([])
             longest = lengths[index]
         batches[-1].append(index)
+    return batches
+
+
+def batches_by_length(lengths: Sequence[int], budget: int) -> list[list[int]]:
+    """The same from short to long, where a batch also ends once padding costs more than a call."""
+    batches: list[list[int]] = []
+    used = 0
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        length = lengths[index]
+        padded = length * len(batches[-1]) if batches else budget
+        if padded + length > budget or padded - used > CALL_POSITIONS + length // 2:
+            batches.append([])
+            used = 0
+        batches[-1].append(index)
+        used += length
     return batches
 
 
@@ -37,7 +52,7 @@ class Layout(NamedTuple):
     def of(cls, counts: Sequence[int], *, root: bool = False) -> "Layout":
         """With `root`, position 0 of each sequence is left free, and counts towards its length."""
         sizes = np.array(counts, dtype=np.int64)
-        sequences = np.repeat(np.arange(len(sizes)), sizes)
+        sequences = np.arange(len(sizes)).repeat(sizes)
         positions = np.arange(len(sequences)) - (sizes.cumsum() - sizes)[sequences] + root
         return cls((sizes + root).astype(np.int32), positions, sequences)
 

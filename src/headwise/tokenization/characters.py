@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,21 @@ SEPARATORS = r"\s\x00-\x1f\x7f-\x9f\u200b\ufeff"
 _ODD_SEPARATOR = re.compile(rf"(?! )[{SEPARATORS}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+(?:.[^\x00-\x7f]+)*.?", re.DOTALL)
 _LONGEST_SPELLING = 3
-_SPACE, _EDGE = ord(" "), ord("\n")
+_SPACE = ord(" ")
+
+# All grams are hashed at once. A step says which grams take in one more value, and from which
+# rows of the window's characters stacked on its classes.
+_WINDOW = np.arange(-REACH, REACH + 1)[:, None]
+_GRAM_ROWS = [
+    [first_row + REACH + offset for offset in gram]
+    for first_row, grams in [(0, CHARACTER_GRAMS), (len(_WINDOW), CLASS_GRAMS)]
+    for gram in grams
+]
+_HASH_STEPS = [
+    np.array([(gram, rows[step]) for gram, rows in enumerate(_GRAM_ROWS) if step < len(rows)]).T
+    for step in range(max(map(len, _GRAM_ROWS)))
+]
+_SALTS = np.arange(1, len(_GRAM_ROWS) + 1, dtype=np.uint32)[:, None] << 24
 
 
 class Characters(NamedTuple):
@@ -48,33 +63,34 @@ def read_characters(texts: Sequence[str], whole_chunks: Container[str]) -> Chara
     spelled, starts, ends = _plain_spelling(joined)
     lowered = _lower(spelled)
     codes = _codes(lowered)
+    is_visible = codes > _SPACE
+    visible, before_space = np.nonzero(is_visible)[0], ~is_visible[1:][is_visible[:-1]]
     # A run of spaces counts as one, and as none at the edge of a text.
-    solid = np.flatnonzero(codes != _SPACE)
-    visible = codes[solid] != _EDGE
-    spaced = np.append(np.diff(solid) > 1, False) & visible & np.roll(visible, -1)
     kept = codes != _SPACE
-    kept[solid[spaced] + 1] = True
+    solid = np.nonzero(kept)[0]
+    kept[solid[:-1][is_visible[solid[:-1]] & is_visible[solid[1:]]] + 1] = True
     codes, classes = codes[kept], _codes(character_classes(spelled))[kept]
-    shown = np.flatnonzero(codes > _SPACE)
-    before_space = codes[shown + 1] <= _SPACE
 
-    lengths = np.diff(np.flatnonzero(before_space), prepend=-1)
-    in_doubt = ~np.fromiter(map(whole_chunks.__contains__, lowered.split()), bool) & (lengths > 1)
-    doubtful = np.flatnonzero(np.repeat(in_doubt, lengths))
+    chunks = lowered.split()
+    lengths = np.fromiter(map(len, chunks), np.int64)
+    in_doubt = ~np.fromiter(map(whole_chunks.__contains__, chunks), bool) & (lengths > 1)
+    doubtful = np.nonzero(in_doubt.repeat(lengths))[0]
 
-    starts, ends = starts[solid[visible]], ends[solid[visible]]
-    text_starts = np.cumsum([REACH, *(len(text) + REACH for text in texts)])
-    counts = np.diff(np.searchsorted(starts, text_starts))
-    shift = np.repeat(text_starts[:-1], counts)
+    ends_cluster = starts[visible] != starts[visible + 1]
+    starts, ends = starts[visible], ends[visible]
+    text_starts = np.array([*accumulate((len(text) + REACH for text in texts), initial=REACH)])
+    bounds = starts.searchsorted(text_starts)
+    counts = bounds[1:] - bounds[:-1]
+    shift = text_starts[:-1].repeat(counts)
     return Characters(
         counts=counts.tolist(),
         starts=starts - shift,
         ends=ends - shift,
-        ends_cluster=np.diff(starts, append=-1) != 0,
+        ends_cluster=ends_cluster,
         before_space=before_space,
         doubtful=doubtful,
         chunk_lengths=lengths[in_doubt].tolist(),
-        features=_hashed_grams(codes, classes, shown[doubtful]),
+        features=_hashed_grams(codes, classes, np.nonzero(codes > _SPACE)[0][doubtful]),
     )
 
 
@@ -94,6 +110,8 @@ def blank_separators(text: str) -> str:
 
 def _plain_spelling(text: str) -> tuple[str, NDArray[np.int64], NDArray[np.int64]]:
     """The spelling, and for each of its characters the span of the cluster that it stands for."""
+    if text.isascii():
+        return text, np.arange(len(text)), np.arange(1, len(text) + 1)
     widths = np.ones(len(text), dtype=np.int64)
     repeats = widths.copy()
     pieces, done = [], 0
@@ -125,14 +143,10 @@ def _hashed_grams(
     codes: NDArray[np.uint32], classes: NDArray[np.uint32], positions: NDArray[np.int64]
 ) -> NDArray[np.int32]:
     """[position, feature]: buckets from 1, since 0 stands for no feature."""
-    around = positions + np.arange(-REACH, REACH + 1)[:, None]
-    hashes: list[NDArray[np.uint32]] = []
-    for values, grams in [(codes[around], CHARACTER_GRAMS), (classes[around], CLASS_GRAMS)]:
-        for gram in grams:
-            state = np.full(len(positions), (len(hashes) + 1) << 24, dtype=np.uint32)
-            for offset in gram:
-                state ^= values[REACH + offset]
-                state *= np.uint32(0x9E3779B1)
-                state ^= state >> 15
-            hashes.append(state)
-    return (np.stack(hashes, axis=1) % (BUCKETS - 1) + 1).astype(np.int32)
+    around = positions + _WINDOW
+    values = np.concatenate([codes[around], classes[around]])
+    states = _SALTS.repeat(len(positions), axis=1)
+    for grams, rows in _HASH_STEPS:
+        mixed = (states[grams] ^ values[rows]) * np.uint32(0x9E3779B1)
+        states[grams] = mixed ^ (mixed >> 15)
+    return (states.T % (BUCKETS - 1) + 1).astype(np.int32, order="C")

@@ -1,10 +1,10 @@
 """Passages to sentences: one network ends tokens, and a second ends sentences."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,7 @@ from headwise.tokenization.sentences import (
 )
 
 BATCH_POSITIONS = 2048
+_MISC_OF_GAP = {SAME_TOKEN: UNSET, NO_SPACE: NO_SPACE_AFTER, SPACE: UNSET, PARAGRAPH_END: UNSET}
 # From features [position, sequence, feature] and lengths to scores [position, sequence, class].
 BoundaryNetwork = Callable[[NDArray[np.int32], NDArray[np.int32]], NDArray[np.float32]]
 
@@ -69,7 +70,7 @@ class Segmenter:
         for passage, words in zip(passages, tokenized, strict=True):
             words.gaps[-1] = PARAGRAPH_END if passage.space_after else NO_SPACE
         return [
-            list(_sentences(passage, words, sentence_lengths(odds, split=not passage.is_line)))
+            _sentences(passage, words, sentence_lengths(odds, split=not passage.is_line))
             for passage, words, odds in zip(
                 passages, tokenized, self._end_odds(tokenized), strict=True
             )
@@ -102,7 +103,7 @@ class Segmenter:
         labels[~characters.ends_cluster] = NO_BOUNDARY
         labels[characters.before_space] = TOKEN_END
         lasts = np.flatnonzero(labels == TOKEN_END)
-        starts = characters.starts[np.append(0, lasts[:-1] + 1)].tolist()
+        starts = characters.starts[np.concatenate([[0], lasts[:-1] + 1])].tolist()
         ends = characters.ends[lasts].tolist()
         gaps = np.where(characters.before_space[lasts], SPACE, NO_SPACE).tolist()
         inner = np.flatnonzero(labels == WORD_END)
@@ -156,7 +157,9 @@ def score_sequences(
     """A row of scores for each row of features, where sequences follow one another."""
     if not counts:
         return np.zeros((0, 1), dtype=np.float32)
-    firsts = np.cumsum([0, *counts])
+    if len(counts) == 1:
+        return network(features[:, None], np.array(counts, dtype=np.int32))[:, 0]
+    firsts = np.array([0, *accumulate(counts)])
     rows, scores = [], []
     for batch in batches_by_length(counts, BATCH_POSITIONS):
         layout = Layout.of([counts[index] for index in batch])
@@ -168,37 +171,33 @@ def score_sequences(
     return result
 
 
-def _sentences(passage: Passage, words: _Words, lengths: Iterable[int]) -> Iterator[Sentence]:
-    text, offset, first = passage.text, passage.offset, 0
-    for length in lengths:
-        span = slice(first, first + length)
-        columns = zip(
-            *(c[span] for c in (words.forms, words.starts, words.ends, words.gaps)), strict=True
+def _sentences(passage: Passage, words: _Words, lengths: list[int]) -> list[Sentence]:
+    text, offset = blank_separators(passage.text), passage.offset
+    # Positional arguments make this the cheapest way to build the many Words.
+    unset = repeat(UNSET)
+    every_word = list(
+        map(
+            Word,
+            chain.from_iterable(range(1, length + 1) for length in lengths),
+            words.forms,
+            *(unset, unset, unset, unset, repeat(None), unset, unset),
+            map(_MISC_OF_GAP.__getitem__, words.gaps),
+            map(offset.__add__, words.starts),
+            map(offset.__add__, words.ends),
         )
-        sentence = Sentence(
-            [
-                Word(
-                    id,
-                    form,
-                    misc=NO_SPACE_AFTER if gap == NO_SPACE else UNSET,
-                    start=offset + start,
-                    end=offset + end,
-                )
-                for id, (form, start, end, gap) in enumerate(columns, 1)
-            ]
-        )
-        inside = slice(*(bisect_left(words.multiwords, (bound,)) for bound in (first, span.stop)))
-        for head, tail, start, end in words.multiwords[inside]:
-            last = sentence.words[tail - first]
-            token = Token(head - first + 1, last.id, text[start:end], last.misc)
-            token.start, token.end, last.misc = offset + start, offset + end, UNSET
-            sentence._multiwords.append(token)
-        typed = blank_separators(text[words.starts[first] : words.ends[span.stop - 1]])
-        if passage.opens_paragraph and not first:
-            sentence.comments.append("# newpar")
-        sentence.comments.append(f"# text = {' '.join(typed.split())}")
-        yield sentence
-        first += length
+    )
+    bounds, sentences = [0, *accumulate(lengths)], []
+    for first, stop in pairwise(bounds):
+        typed = text[words.starts[first] : words.ends[stop - 1]]
+        sentences.append(Sentence(every_word[first:stop], [f"# text = {' '.join(typed.split())}"]))
+    for first, last, start, end in words.multiwords:
+        head, tail = every_word[first], every_word[last]
+        token = Token(head.id, tail.id, text[start:end], tail.misc, offset + start, offset + end)
+        sentences[bisect_right(bounds, first) - 1]._multiwords.append(token)
+        tail.misc = UNSET
+    if passage.opens_paragraph:
+        sentences[0].comments.insert(0, "# newpar")
+    return sentences
 
 
 def number_sentences(sentences: Iterable[Sentence], ids: Iterator[int], prefix: str = "") -> None:

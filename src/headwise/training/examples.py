@@ -14,7 +14,7 @@ from headwise.evaluation.scores import Scores, evaluate
 from headwise.formats.conll import without_tree
 from headwise.inference.annotator import Annotator, batches_of
 from headwise.inference.network import Network
-from headwise.model.batching import Layout, batches_by_length
+from headwise.model.batching import Layout, batches_in_order
 from headwise.model.features import ROOT, Featurizer
 from headwise.model.lemmas import LemmaRule
 from headwise.model.vocabulary import Vocabulary
@@ -101,7 +101,7 @@ def roughly_by_length(lengths: Sequence[int], random: np.random.Generator) -> li
 def shuffled_batches(
     lengths: Sequence[int], budget: int, random: np.random.Generator
 ) -> list[list[int]]:
-    batches = batches_by_length(lengths, budget, roughly_by_length(lengths, random))
+    batches = batches_in_order(lengths, budget, roughly_by_length(lengths, random))
     random.shuffle(batches)
     return batches
 

@@ -1,0 +1,44 @@
+"""The bundled model on the English Web Treebank, judged by the official tools."""
+
+import subprocess
+
+import pytest
+from helpers import BIN, official_scores, run, shared_file
+
+import headwise
+from headwise.model.folder import read_model
+from headwise.training.examples import score_network
+from headwise.training.export import load_fast_network
+from headwise.training.treebank import paragraphs_of
+
+
+def test_from_gold_words(tmp_path):
+    gold = shared_file("treebanks", "en_ewt-test.conllu")
+    rows = (line.split("\t") for line in gold.read_text(encoding="utf-8").splitlines())
+    blank = "".join("\t".join(row[:2] + ["_"] * len(row[2:])) + "\n" for row in rows)
+    run("parse", "--from", "conllu", "-o", tmp_path / "out", input=blank)
+    assert official_scores(gold, tmp_path / "out")["las"] >= 85.5
+
+
+def test_from_raw_text(tmp_path):
+    gold = shared_file("treebanks", "en_ewt-test.conllu")
+    paragraphs = paragraphs_of(list(headwise.read(gold)))
+    text = "\n\n".join(" ".join(sentence.text for sentence in group) for group in paragraphs)
+    run("parse", "-o", tmp_path / "out", input=text)
+    scores = official_scores(gold, tmp_path / "out")
+    floors = {"words": 98.7, "sentences": 85, "upos": 94.5, "ufeats": 95, "lemmas": 96, "las": 82}
+    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
+    assert headwise.evaluate(gold, tmp_path / "out").mlas == pytest.approx(scores["mlas"])
+    command = [BIN / "udvalidate", "--lang", "en", "--level", "2", tmp_path / "out"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_int8_stays_close_to_pytorch(parser):
+    gold, model = (
+        list(headwise.read(shared_file("treebanks", "en_ewt-dev.conllu"))),
+        read_model("en"),
+    )
+    network = load_fast_network(model)
+    pytorch = score_network(network, model.vocabulary(), gold, model.manifest.decoder)
+    assert headwise.evaluate(gold, parser.annotate(gold)).las == pytest.approx(pytorch.las, abs=0.2)

@@ -1,0 +1,175 @@
+import json
+import os
+import pty
+import select
+import subprocess
+
+import conllu
+import pytest
+from helpers import CLEAN, HEADWISE, INPUTS, prose, run
+
+import headwise
+from headwise.document import Origin
+from headwise.formats import sentence_of
+
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+def forms(output):
+    return [[token["form"] for token in sentence] for sentence in conllu.parse(output)]
+
+
+@pytest.fixture(scope="module")
+def long_text(tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "long.txt"
+    path.write_text("\n\n".join(prose(900)) + "\n".join(prose(300, seed=1)), encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "expected"),
+    [
+        ("tokens", "Dogs   bark  .\n\ncan't.\n", [["Dogs", "bark", "."], ["can't."]]),
+        ("lines", "It ended. Why?\nWe\n", [["It", "ended", ".", "Why", "?"], ["We"]]),
+        ("text", "It ended. Why\nnot?", [["It", "ended", "."], ["Why", "not", "?"]]),
+        ("jsonl", '{"text": "It ended."}\n{"text": "Why"}', [["It", "ended", "."], ["Why"]]),
+    ],
+)
+def test_input_formats(format, text, expected):
+    assert forms(run("parse", "--from", format, input=text).stdout) == expected
+
+
+def test_formats_follow_the_extensions(parser, tmp_path):
+    for name in ("CAPITALS.CONLLU", "packed.conllu.gz"):
+        assert run("parse", INPUTS / "same" / name, "-o", tmp_path / "out.jsonl").stdout == ""
+        expected = headwise.dumps(parser.annotate(headwise.read(CLEAN)), "jsonl")
+        assert (tmp_path / "out.jsonl").read_text(encoding="utf-8") == expected
+
+
+def test_blank_heads_are_filled_in_place_and_tags_kept(tmp_path):
+    path = tmp_path / "a.conllu"
+    path.write_text("1\tDogs\t_\tX\t_\t_\t_\t_\t_\t_\n2\tbark\t_\t_\t_\t_\t_\t_\t_\t_\n")
+    assert "gold file has no trees" in run("evaluate", path, path).stderr
+    run("parse", path, "-o", path, "--keep-tags")
+    [sentence] = headwise.read(path)
+    assert sentence.words[0].upos == "X"
+    assert [word.head for word in sentence.words] in ([2, 0], [0, 1])
+
+
+def test_several_files_have_distinct_ids(tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text("Dogs bark.")
+    first, second = conllu.parse(run("parse", "a", "b", cwd=tmp_path).stdout)
+    assert [(s.metadata["newdoc id"], s.metadata["sent_id"]) for s in (first, second)] == [
+        ("a", "1"),
+        ("b", "2"),
+    ]
+
+
+def test_output_is_the_same_for_any_number_of_threads(long_text):
+    one, two, five = (run("parse", long_text, "--threads", count).stdout for count in (1, 2, 5))
+    assert one.count("\n") > 30_000
+    assert one == two == five
+
+
+def test_the_command_and_the_library_agree(long_text, parser):
+    expected = headwise.dumps(parser.parse(long_text.read_text(encoding="utf-8")), "conllx")
+    printed = run("parse", long_text, "--to", "conllx").stdout
+    assert [line.split("\t")[:2] for line in printed.splitlines()] == [
+        line.split("\t")[:2] for line in expected.splitlines()
+    ]
+
+
+def read_sentence(stream):
+    received = b""
+    while not received.endswith(b"\n\n"):
+        assert select.select([stream], [], [], 60)[0], "no answer while the input stayed open"
+        received += os.read(stream.fileno(), 1 << 16)
+    return forms(received.decode())
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("text", "Kids love candy.\n"),
+        ("lines", "Kids love candy.\n"),
+        ("tokens", "Kids love candy .\n"),
+        ("jsonl", '{"text": "Kids love candy."}\n'),
+        ("conllu", headwise.dumps(sentence_of(["Kids", "love", "candy", "."], Origin()))),
+    ],
+)
+def test_slow_input_is_answered_as_it_comes(format, text):
+    command = [*HEADWISE, "parse", "--from", format, "--threads", "2"]
+    with subprocess.Popen(command, bufsize=0, **PIPES) as process:
+        for _ in range(2):
+            process.stdin.write(text.encode())
+            assert read_sentence(process.stdout) == [["Kids", "love", "candy", "."]]
+        assert process.communicate() == (b"", b"")
+
+
+def test_a_pause_does_not_cut_a_sentence():
+    with subprocess.Popen([*HEADWISE, "parse"], bufsize=0, **PIPES) as process:
+        process.stdin.write(b"It was cold. We stayed in\n")
+        assert read_sentence(process.stdout) == [["It", "was", "cold", "."]]
+        rest = process.communicate(b"because it rained.\n")[0].decode()
+    assert forms(rest) == [["We", "stayed", "in", "because", "it", "rained", "."]]
+
+
+def test_a_closed_pipe_ends_quietly(long_text):
+    with subprocess.Popen([*HEADWISE, "parse", long_text], **PIPES) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_progress_shows_on_a_terminal_only(long_text, tmp_path):
+    ours, theirs = pty.openpty()
+    subprocess.run([*HEADWISE, "parse", long_text, "-o", tmp_path / "out"], stderr=theirs)
+    assert b"words/s" in os.read(ours, 1 << 16)
+    assert run("parse", long_text, "-o", tmp_path / "out").stderr == ""
+
+
+def test_output_is_utf8_in_an_ascii_locale():
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "Zoë" in run("parse", "--to", "tree", input="Zoë left.", env=environment).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["parse", INPUTS / "refused" / "nine-columns.conllu"], 1, "nine-columns.conllu, line 17"),
+        (["parse", "missing\x1b[31m.txt"], 1, r"missing\x1b[31m.txt"),
+        (["parse", "-m", "xx"], 1, "bundled model (en)"),
+        (["parse", "--device", "cuda"], 1, "onnxruntime-gpu"),
+        (["parse", CLEAN, "-o", CLEAN / "out"], 1, "clean.conllu"),
+        (["parse", "--encoding", "rot13"], 2, "rot13"),
+        (["train", CLEAN, "-o", "unused", "--set", "epochs"], 2, "KEY=VALUE"),
+        (["train", CLEAN, "-o", "unused", "--set", "epochs=x"], 2, "epochs is 'x'"),
+    ],
+)
+def test_errors_are_one_line(arguments, status, message):
+    result = run(*arguments)
+    assert (result.returncode, result.stdout) == (status, "")
+    [line] = result.stderr.splitlines()
+    assert message in line
+
+
+def test_an_unknown_choice_is_a_wrong_call():
+    assert run("parse", "--to", "xml").returncode == 2
+
+
+def test_a_sentence_over_the_limit_is_refused_with_its_line():
+    result = run("parse", "--from", "tokens", input="Hi\n" + "a " * 2001)
+    assert (result.returncode, "<stdin>, line 2: 2,001 words" in result.stderr) == (1, True)
+
+
+def test_evaluate():
+    names = "tokens sentences words upos xpos ufeats lemmas uas las clas mlas blex uem lem trees"
+    expected = dict.fromkeys([*names.split(), "projective"], 100)
+    assert json.loads(run("evaluate", CLEAN, CLEAN, "--json").stdout) == expected
+    assert "\nLAS        100.00\n" in run("evaluate", CLEAN, CLEAN, "--convention", "ptb").stdout
+
+
+def test_info(paper_model):
+    assert "en_ewt-train.conllu" in run("info").stdout
+    assert "words with UPOS tags" in run("info", paper_model).stdout

@@ -1,0 +1,71 @@
+"""The docs' examples. A `console` block shows real output, and `...` stands for any text."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+import typer
+from helpers import BIN, ROOT, toy_treebank
+
+import headwise
+from headwise.cli.commands import app
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(console|pycon|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def run_console(block):
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        command, expected = example.split("\n", 1)
+        result = subprocess.run(
+            command, shell=True, env=environment, capture_output=True, encoding="utf-8"
+        )
+        assert result.returncode == 0, result.stderr
+        matches = doctest.OutputChecker().check_output(expected, result.stdout, FLAGS)
+        assert matches, f"{command}\n{result.stdout}"
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(text_of(p))], ids=lambda p: p.name
+)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    for seed, name in enumerate(["train", "dev", "test"]):
+        (tmp_path / f"{name}.conllu").write_text(toy_treebank(4, seed))
+    names = {}
+    for language, block in BLOCK.findall(text_of(page)):
+        if language == "console":
+            run_console(block)
+        elif language == "toml":
+            (tmp_path / block.split()[1]).write_text(block)
+        elif language == "python":
+            exec(block, names)
+        else:
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
+            assert doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed == 0
+            names = test.globs
+
+
+def test_the_references_name_everything_public():
+    cli, python = (text_of(ROOT / "docs" / name) for name in ("cli.md", "python.md"))
+    commands = typer.main.get_command(app).commands
+    flags = {flag for command in commands.values() for p in command.params for flag in p.opts}
+    assert [flag for flag in flags if flag.startswith("-") and f"`{flag}" not in cli] == []
+    assert [name for name in commands if f"headwise {name}" not in cli] == []
+    assert [name for name in headwise.__all__ if f"`{name}" not in python] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:|#)([^)#]+)", text_of(page))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,107 @@
+"""Model folders, lemma rules and multiword tokens."""
+
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import headwise
+from headwise.model.cache import MOST_ENTRIES, FormCache
+from headwise.model.folder import BUNDLED, checksum
+from headwise.model.lemmas import LemmaRule, learn_dictionary, look_up
+from headwise.tokenization.multiwords import expand
+
+
+@pytest.fixture
+def model(fast_model, tmp_path):
+    return shutil.copytree(fast_model, tmp_path / "model")
+
+
+def change_manifest(model, **changes):
+    manifest = json.loads((model / "manifest.json").read_text())
+    (model / "manifest.json").write_text(json.dumps(manifest | changes))
+
+
+def test_the_bundled_model_is_small():
+    assert 1e6 < sum(path.stat().st_size for path in (BUNDLED / "en").iterdir()) <= 15e6
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "vocabulary.json", "encoder.int8.onnx"])
+def test_a_truncated_or_missing_file_is_refused_by_name(model, name):
+    (model / name).write_bytes((model / name).read_bytes()[:-20])
+    with pytest.raises(headwise.HeadwiseError, match=f"{name} is damaged"):
+        headwise.load(model)
+    (model / name).unlink()
+    with pytest.raises(headwise.HeadwiseError, match=name):
+        headwise.load(model)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format_version": 2}, "version 2 is newer"),
+        ({"files": {"../secret": checksum(b"x")}}, "outside"),
+        ({"files": {"link": checksum(b"x")}}, "outside"),
+        ({"files": []}, "files is no dict"),
+        ({"files": {}}, "lists no"),
+        ({"decoder": "best"}, "no decoder"),
+    ],
+)
+def test_a_bad_manifest_is_refused(model, changes, message):
+    (model.parent / "secret").write_bytes(b"x")
+    (model / "link").symlink_to(model.parent / "secret")
+    change_manifest(model, **changes)
+    with pytest.raises(headwise.HeadwiseError, match=message):
+        headwise.load(model)
+
+
+@pytest.mark.parametrize(
+    ("form", "lemma", "other", "expected"),
+    [
+        ("cities", "city", "PONIES", "pony"),
+        ("gemacht", "machen", "gesagt", "sagen"),
+        ("nejlepší", "lepší", "nejhezčí", "hezčí"),
+        ("Häusers", "Häuser", "McCoys", "McCoy"),
+        ("cities", "city", "dogs", None),
+        ("dogs", "dog", "s", None),
+    ],
+)
+def test_lemma_rules_carry_over(form, lemma, other, expected):
+    assert LemmaRule.between(form, lemma).apply(other) == expected
+
+
+@given(st.text("abä", max_size=3), st.text("xyz", min_size=1), st.text("abä", max_size=3))
+def test_a_rule_rebuilds_its_own_lemma(prefix, stem, suffix):
+    form, lemma = prefix + stem + suffix, stem + prefix
+    assert LemmaRule.between(form, lemma).apply(form) == lemma
+
+
+def test_the_lemma_dictionary_goes_from_particular_to_general():
+    rows = [("saw", "see", "VBD"), ("saw", "see", "VBD"), ("saw", "saw", "VB")]
+    dictionary = learn_dictionary(headwise.Word(1, f, lemma, "VERB", x) for f, lemma, x in rows)
+    found = [look_up(dictionary, "SAW", "VERB", xpos) for xpos in ("VBD", "VB", "VBN")]
+    assert found == ["see", "saw", "see"]
+    assert look_up(dictionary, "saw", "NOUN", "NN") is None
+
+
+@pytest.mark.parametrize(
+    ("token", "words"),
+    [
+        ("Zum", [("Zu", 0, 3), ("dem", 0, 3)]),
+        ("ZUM", [("ZU", 0, 3), ("DEM", 0, 3)]),
+        ("CAN’T", [("CA", 0, 2), ("N’T", 2, 5)]),
+        ("Cafe\u0301's", [("Cafe\u0301", 0, 5), ("'s", 5, 7)]),
+    ],
+)
+def test_listed_multiword_tokens_follow_the_typed_form(token, words):
+    dictionary = {"zum": ["zu", "dem"], "can't": ["ca", "n't"], "café's": ["café", "'s"]}
+    assert expand(token, dictionary, [1]) == words
+
+
+def test_the_form_cache_is_bounded():
+    cache = FormCache(len)
+    assert [cache[str(number)] for number in range(MOST_ENTRIES + 5)][-1] == 5
+    assert cache["x" * 1000] == 1000
+    assert len(cache) == 5

@@ -1,0 +1,167 @@
+"""The Python interface."""
+
+import pickle
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
+
+import pytest
+from helpers import CLEAN, INPUTS, assert_trees, forms_of, prose, read_string, words_of
+
+import headwise
+from headwise import HeadwiseError
+from headwise.decoding.trees import is_projective_tree, is_tree
+
+
+def test_the_first_example(parser):
+    [sentence] = parser.parse("Kids love candy.").sentences
+    assert [(w.id, w.lemma, w.upos, w.head, w.deprel, w.start, w.end) for w in sentence.words] == [
+        (1, "kid", "NOUN", 2, "nsubj", 0, 4),
+        (2, "love", "VERB", 0, "root", 5, 9),
+        (3, "candy", "NOUN", 2, "obj", 10, 15),
+        (4, ".", "PUNCT", 2, "punct", 15, 16),
+    ]
+    assert (sentence.words[0].xpos, sentence.words[0].feats) == ("NNS", "Number=Plur")
+    assert all(0.5 < word.confidence <= 1 for word in sentence.words)
+
+
+def test_annotate_keeps_what_it_does_not_predict(parser):
+    gold = list(headwise.read(CLEAN))
+    output = headwise.dumps(parser.annotate(gold))
+    assert headwise.dumps(gold) == CLEAN.read_text(encoding="utf-8")
+    for before, after in zip(headwise.dumps(gold).splitlines(), output.splitlines(), strict=True):
+        old, new = before.split("\t"), after.split("\t")
+        assert (new[:2], new[9:]) == (old[:2], old[9:])
+        assert new[8:9] in ([], ["_"])
+
+
+def test_the_input_annotation_has_no_effect(parser):
+    gold = list(headwise.read(CLEAN))
+    forms = [[word.form for word in sentence.words] for sentence in gold]
+    blank = parser.parse_tokens(forms)
+    assert headwise.dumps(parser.annotate(gold), "conllx") == headwise.dumps(blank, "conllx")
+
+
+@pytest.mark.parametrize("path", sorted((INPUTS / "bad-gold").iterdir()), ids=str)
+def test_bad_heads_are_replaced(parser, path):
+    sentences = list(parser.annotate(headwise.read(path)))
+    assert len(sentences) == 3
+    assert_trees(sentences)
+
+
+def test_stale_projective_columns_are_cleared(parser, tmp_path):
+    given = read_string("1\tGo\t_\t_\t_\t_\t0\tX\t0\tX\n", tmp_path, "a.conll")
+    assert headwise.dumps(parser.annotate(given), "conllx").endswith("\t0\troot\t_\t_\n\n")
+
+
+def test_keep_tags_keeps_what_is_given_and_fills_the_rest_to_match(parser):
+    words = [headwise.Word(1, "Kids", lemma="child"), headwise.Word(2, "love", upos="NOUN")]
+    [kept] = parser.annotate([headwise.Sentence(words)], keep_tags=True)
+    assert (kept.words[0].lemma, kept.words[1].upos, kept.words[1].xpos) == ("child", "NOUN", "NN")
+    assert kept.words[0].upos != "_"
+    [replaced] = parser.annotate([headwise.Sentence(words)])
+    assert replaced.words[0].lemma != "child"
+
+
+def test_decoders_repair_only_what_needs_it():
+    salad = [text.split()[::-2] + text.split()[::3] for text in prose(80)]
+    greedy, edmonds, eisner = (
+        [
+            [word.head for word in sentence.words]
+            for sentence in headwise.load(decoder=decoder).parse_tokens(salad).sentences
+        ]
+        for decoder in ("greedy", "edmonds", "eisner")
+    )
+    assert not all(map(is_tree, greedy))
+    assert all(map(is_tree, edmonds))
+    assert all(map(is_projective_tree, eisner))
+    for heads, repaired in zip(greedy, edmonds, strict=True):
+        assert (heads == repaired) == is_tree(heads)
+
+
+def test_float32_does_not_depend_on_the_batch(exact_parser):
+    texts = ["", *prose(40), " "]
+    together = list(exact_parser.pipe(texts))
+    alone = [exact_parser.parse(text) for text in texts]
+    assert list(map(headwise.dumps, together)) == list(map(headwise.dumps, alone))
+    confidences = [[w.confidence for d in side for w in words_of(d)] for side in (together, alone)]
+    assert confidences[0] == pytest.approx(confidences[1], abs=1e-3)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_streams_are_lazy(threads):
+    parser = headwise.load(threads=threads)
+    documents = parser.pipe(f"Room {number} is free." + " " * 100 for number in count())
+    assert [forms_of(document)[0][1] for document in islice(documents, 3)] == ["0", "1", "2"]
+    sentences = (headwise.Sentence([headwise.Word(1, str(number))]) for number in count())
+    assert next(parser.annotate(sentences)).words[0].form == "0"
+    assert next(parser.pipe("" for _ in count())).sentences == []
+
+
+def test_pipe_batches_small_texts(parser, monkeypatch):
+    annotator, batches = parser._engine.annotator, []
+    monkeypatch.setattr(annotator, "annotate", lambda batch, keep_tags: batches.append(batch))
+    assert len(list(parser.pipe(["Dogs bark."] * 100))) == 100
+    assert len(batches) == 1
+
+
+def test_a_parser_is_shared_between_threads():
+    parser, texts = headwise.load(threads=2), ["\n\n".join(prose(30, seed)) for seed in range(8)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(parser.parse, texts)) == list(map(parser.parse, texts))
+
+
+def test_a_pickled_parser_carries_its_model(fast_model, tmp_path):
+    parser = headwise.load(shutil.copytree(fast_model, tmp_path / "model"), decoder="eisner")
+    pickled = pickle.dumps(parser)
+    shutil.rmtree(tmp_path / "model")
+    text = "Der balon ruft zum tiken."
+    assert pickle.loads(pickled).parse(text) == parser.parse(text)
+
+
+@pytest.mark.parametrize("decoder", ["eisner", "edmonds"])
+def test_the_longest_sentence(decoder):
+    words = " ".join(prose(200)).split()
+    parser = headwise.load(decoder=decoder)
+    assert_trees(parser.parse_tokens([words[:2000]]).sentences)
+    with pytest.raises(HeadwiseError, match="sentence 2: 2,001 words"):
+        parser.parse_tokens([["Hi"], words[:2001]])
+
+
+@pytest.mark.parametrize(
+    ("method", "argument", "hint"),
+    [
+        ("parse_tokens", ["Dogs", "bark"], r'parse_tokens\(\[\["Dogs", "bark"\]\]\)'),
+        ("parse_tokens", "Dogs bark", r'parse_tokens\(\[\["Dogs", "bark"\]\]\)'),
+        ("parse", ["Dogs bark"], r"pipe\(texts\)"),
+        ("pipe", "Dogs bark", r"parse\(text\)"),
+        ("pipe", [None], "must be a string"),
+        ("annotate", "in.conllu", r"headwise\.read"),
+    ],
+)
+def test_a_wrong_call_shows_the_right_one(parser, method, argument, hint):
+    with pytest.raises(TypeError, match=hint):
+        list(getattr(parser, method)(argument))
+
+
+@pytest.mark.parametrize("forms", [[], [""], [" "], ["a\tb"], ["a\n"]])
+def test_words_that_conllu_cannot_hold_are_refused(parser, forms):
+    with pytest.raises(HeadwiseError, match="sentence 1"):
+        parser.parse_tokens([forms])
+
+
+@pytest.mark.parametrize("option", [{"threads": 0}, {"precision": "int4"}, {"decoder": "best"}])
+def test_bad_options(option):
+    with pytest.raises(ValueError, match=next(iter(option))):
+        headwise.load(**option)
+
+
+def test_parsing_is_silent_and_imports_no_extra():
+    program = (
+        "import sys, headwise, headwise.cli; headwise.load().parse('Dogs bark.');"
+        "assert not {'torch', 'onnx', 'pydantic', 'ray'} & set(sys.modules)"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
