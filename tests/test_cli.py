@@ -107,6 +107,16 @@ def test_slow_input_is_answered_as_it_comes(format, text):
         assert process.communicate() == (b"", b"")
 
 
+def test_a_steady_trickle_is_answered():
+    with subprocess.Popen([*HEADWISE, "parse", "--from", "lines"], bufsize=0, **PIPES) as process:
+        for _ in range(1200):  # Far less than a window.
+            process.stdin.write(b"Go\n")
+            if answered := select.select([process.stdout], [], [], 0.05)[0]:
+                break
+        process.communicate()
+    assert answered
+
+
 def test_a_pause_does_not_cut_a_sentence():
     with subprocess.Popen([*HEADWISE, "parse"], bufsize=0, **PIPES) as process:
         process.stdin.write(b"It was cold. We stayed in\n")

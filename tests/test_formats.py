@@ -99,6 +99,12 @@ def test_malformed_lines(text, message, tmp_path):
         read_string(text, tmp_path)
 
 
+def test_utf16_without_its_mark_is_not_misread(tmp_path):
+    (tmp_path / "a.txt").write_bytes("Dogs bark".encode("utf-16-le"))
+    with pytest.raises(HeadwiseError, match=r"line 1: .*--encoding"):
+        list(headwise.read(tmp_path / "a.txt", format="tokens"))
+
+
 def test_a_late_bad_byte_has_its_own_line(tmp_path):
     (tmp_path / "a.conllu").write_bytes((row(1) + "\n").encode() * 2000 + b"\xe9")
     with pytest.raises(HeadwiseError, match="line 4001"):

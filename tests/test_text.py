@@ -91,7 +91,7 @@ def test_text_without_a_sentence_end_is_cut(parser):
     assert not {word.deprel for word in words_of(document)} & {"_", ""}
 
 
-@pytest.mark.parametrize("text", ["Done\n", "Done  ", "\ufeffDone\r\n"])
+@pytest.mark.parametrize("text", ["Done\n", "Done  ", "\ufeffDone\r\n", "\x1b[1mDone\0\n\n\x1b[m"])
 def test_space_around_a_text_changes_nothing(parser, text):
     assert headwise.dumps(parser.parse(text)) == headwise.dumps(parser.parse("Done"))
 

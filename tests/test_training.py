@@ -239,8 +239,9 @@ def test_the_command_shows_dev_scores_and_overwrites_nothing(toy, tmp_path):
     before = (tmp_path / "m" / "manifest.json").read_bytes()
     assert run(*call).returncode == 2
     assert (tmp_path / "m" / "manifest.json").read_bytes() == before
-    with pytest.raises(HeadwiseError, match="other files"):
-        train(toy / "train.conllu", toy, overwrite=True)
+    (tmp_path / "README.md").touch()
+    with pytest.raises(HeadwiseError, match=r"README\.md exists"):
+        train(toy / "train.conllu", tmp_path)
 
 
 def test_training_leaves_the_caller_alone(tmp_path, capfd):

@@ -30,6 +30,10 @@ def source_name(path: StrPath) -> str:
     return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
 
 
+def is_regular_file(path: StrPath) -> bool:
+    return os.path.isfile(sys.stdin.fileno() if path == STANDARD_STREAM else path)  # noqa: PTH113
+
+
 def uncompressed_name(path: StrPath) -> Path:
     path = Path(path)
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
@@ -43,8 +47,9 @@ def read_pieces(path: StrPath, encoding: str | None = None) -> Iterator[str]:
         with _open_text(path, encoding or "utf-8") as file:
             piece = file.readline(PIECE_CHARACTERS).removeprefix(BYTE_ORDER_MARK)
             while piece:
-                if "\0" in piece:
-                    raise input_error(name, lines + 1, f"NUL bytes are no text; {remedy}")
+                # Without its byte-order mark, UTF-16 is valid UTF-8 that is half NULs.
+                if piece.count("\0") > max(1, len(piece) // 4):
+                    raise input_error(name, lines + 1, f"full of NUL bytes; {remedy}")
                 yield piece
                 lines += piece[-1] in "\r\n"
                 piece = file.readline(PIECE_CHARACTERS)

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
 from typing import TypeVar
 
 from headwise.document import Sentence
 from headwise.formats import WORD_FORMATS, format_of, read
-from headwise.formats.files import STANDARD_STREAM, StrPath, read_pieces, source_name
+from headwise.formats.files import StrPath, is_regular_file, read_pieces, source_name
 from headwise.formats.jsonl import read_records
 from headwise.inference.engine import WINDOW_CHARACTERS, Engine
 from headwise.inference.streams import windows, with_pauses
@@ -53,8 +52,7 @@ def parse_files(
 
 def _as_it_comes(items: Iterable[Item], path: StrPath) -> Iterable[Item | None]:
     """Only pipes and terminals have pauses: the output for a file must not depend on timing."""
-    live = path == STANDARD_STREAM or Path(path).is_fifo()
-    return with_pauses(items) if live else items
+    return items if is_regular_file(path) else with_pauses(items)
 
 
 def _numbered(

@@ -86,8 +86,9 @@ def _checked_sentence(sentence: Sentence) -> Sentence:
     return sentence
 
 
-def _sentence(forms: Sequence[str], number: int) -> Sentence:
-    if isinstance(forms, str) or not all(isinstance(form, str) for form in forms):
+def _sentence(words: Iterable[str], number: int) -> Sentence:
+    forms = list(words)
+    if isinstance(words, str) or not all(isinstance(form, str) for form in forms):
         raise TypeError(
             "parse_tokens takes a list of sentences, each a list of strings, "
             'as in parse_tokens([["Dogs", "bark"]])'
@@ -95,4 +96,4 @@ def _sentence(forms: Sequence[str], number: int) -> Sentence:
     for form in forms:
         if not form.strip() or "\t" in form or form.splitlines() != [form]:
             raise InputError(f"sentence {number}: {form!r} is blank, or has a tab or line break")
-    return sentence_of(list(forms), Origin(line=number))
+    return sentence_of(forms, Origin(line=number))

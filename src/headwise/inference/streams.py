@@ -2,11 +2,13 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 Item = TypeVar("Item")
-PAUSE_SECONDS = 0.2
+# Input is slow when it keeps us waiting this long, in all, for this many items.
+PAUSE_SECONDS, BRISK_ITEMS = 0.2, 50
 
 
 def windows(
@@ -29,7 +31,7 @@ def windows(
 
 
 def with_pauses(items: Iterable[Item]) -> Iterator[Item | None]:
-    """The items, with one None wherever the next is slow to come."""
+    """The items, with a None wherever they stall or trickle."""
     arrivals: queue.Queue[Item | Exception] = queue.Queue(maxsize=64)
 
     def read() -> None:
@@ -41,12 +43,17 @@ def with_pauses(items: Iterable[Item]) -> Iterator[Item | None]:
             arrivals.put(error)
 
     threading.Thread(target=read, daemon=True).start()
+    waited, arrived = 0.0, 0
     while True:
+        started = time.monotonic()
         try:
-            arrival = arrivals.get(timeout=PAUSE_SECONDS)
+            arrival = arrivals.get(timeout=max(0, PAUSE_SECONDS - waited))
+            waited, arrived = waited + time.monotonic() - started, arrived + 1
         except queue.Empty:
             yield None
-            arrival = arrivals.get()
+            arrival, arrived = arrivals.get(), BRISK_ITEMS
+        if arrived == BRISK_ITEMS:
+            waited, arrived = 0.0, 0
         if isinstance(arrival, StopIteration):
             return
         if isinstance(arrival, Exception):

@@ -19,7 +19,8 @@ CLASS_GRAMS = ((0, 1), (-1, 0, 1, 2))
 REACH = 2
 # Whitespace, control characters, the zero-width space and the byte-order mark are in no token.
 SEPARATORS = r"\s\x00-\x1f\x7f-\x9f\u200b\ufeff"
-_ODD_SEPARATOR = re.compile(rf"(?! )[{SEPARATORS}]")
+# Nor is a terminal's colour code.
+_ODD_SEPARATOR = re.compile(rf"\x1b\[[0-9;]{{0,40}}[mK]|(?! )[{SEPARATORS}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+(?:.[^\x00-\x7f]+)*.?", re.DOTALL)
 _LONGEST_SPELLING = 3
 _SPACE = ord(" ")
@@ -105,7 +106,9 @@ def _lower(text: str) -> str:
 
 
 def blank_separators(text: str) -> str:
-    return text if text.isprintable() else _ODD_SEPARATOR.sub(" ", text)
+    """The text at the same length, with plain spaces for all that belongs to no token."""
+    spaced = text.replace("\n", " ")
+    return spaced if spaced.isprintable() else _ODD_SEPARATOR.sub(lambda m: " " * len(m[0]), spaced)
 
 
 def _plain_spelling(text: str) -> tuple[str, NDArray[np.int64], NDArray[np.int64]]:

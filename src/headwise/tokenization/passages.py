@@ -90,7 +90,7 @@ class _Reader:
 
     def take(self, end: int) -> Iterator[Passage]:
         text, self.text = self.text[:end], self.text[end:]
-        if _VISIBLE.search(text):
+        if blank_separators(text).strip(" "):
             joined = bool(_VISIBLE.match(text[-1]) and _VISIBLE.match(self.text))
             opens = self.opens_paragraph and not self.lines
             yield Passage(text, self.offset, opens, not joined, self.lines)

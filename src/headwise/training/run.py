@@ -5,52 +5,40 @@ import json
 import logging
 import math
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import torch
 
-from headwise.errors import InputError, UsageError
-from headwise.evaluation.scores import Scores, evaluate
-from headwise.inference.engine import Engine, Options
-from headwise.inference.parser import Parser
+from headwise.errors import UsageError
 from headwise.model.card import model_card
 from headwise.model.folder import (
     FORMAT_VERSION,
-    MANIFEST,
-    VOCABULARY,
     Manifest,
-    Model,
-    checksum,
     write_model,
 )
-from headwise.model.vocabulary import Vocabulary
-from headwise.training.boundary_examples import raw_text
 from headwise.training.boundary_stages import train_boundaries
-from headwise.training.examples import score_network
-from headwise.training.export import check_export, export_graphs
 from headwise.training.fast_stages import train_fast
+from headwise.training.finish import finish
 from headwise.training.job import Job, OnStep
 from headwise.training.loop import Trainer
-from headwise.training.networks.boundaries import BoundaryNetwork
 from headwise.training.networks.layers import ParserNetwork
+from headwise.training.output import checkpoint_folder, is_finished
 from headwise.training.paper_stages import train_paper
 from headwise.training.recipes import PaperRecipe, Recipe, load_recipe
 from headwise.training.treebank import Treebank, count_words, load_treebank
 from headwise.training.vocabularies import Pretrained, build_vocabulary
 
 log = logging.getLogger(__name__)
-CHECKPOINTS = "checkpoints"
 # A stage trains on this many words for each dev word that it scores.
 TRAINING_PER_SCORING = 4
 
 
 def run(job: Job, on_step: OnStep, started: float) -> None:
     recipe, device = load_recipe(job.recipe, job.settings), _device(job.device)
-    if _is_finished(job):
+    if is_finished(job):
         log.info("%s is already finished", job.output)
         return
     column = recipe.tag_column if isinstance(recipe, PaperRecipe) else None
@@ -61,7 +49,7 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
     if not column and all(token.space_after for s in treebank.train for token in s.tokens):
         log.info("no token has SpaceAfter=No, so the tokenizer will only split at spaces")
     trainer = Trainer(
-        folder=_checkpoint_folder(job),
+        folder=checkpoint_folder(job),
         fingerprint=_fingerprint(job, recipe, treebank, pretrained),
         seed=job.seed,
         device=device,
@@ -90,53 +78,10 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
             dev_scores={},
             files={},
         )
-        model = _finish(job, manifest, treebank, vocabulary, parser, boundaries)
+        model = finish(job, manifest, treebank, vocabulary, parser, boundaries)
     write_model(model, model_card(model), job.output)
     shutil.rmtree(trainer.folder)
     log.info("the model is in %s", job.output)
-
-
-def _finish(
-    job: Job,
-    manifest: Manifest,
-    treebank: Treebank,
-    vocabulary: Vocabulary,
-    parser: ParserNetwork,
-    boundaries: Mapping[str, BoundaryNetwork],
-) -> Model:
-    """Export, check the export, choose the decoder and record the dev scores."""
-    dev = treebank.dev
-    scores = {"gold words, PyTorch": score_network(parser, vocabulary, dev)}
-    # On the CPU, since a GPU's lower precision would fail the check.
-    for network in (parser, *boundaries.values()):
-        network.cpu()
-    files = export_graphs(parser, boundaries) | {VOCABULARY: vocabulary.to_json()}
-    manifest = replace(manifest, files={name: checksum(files[name]) for name in sorted(files)})
-    model = Model(str(job.output), manifest, files)
-    check_export(model, parser, boundaries, dev)
-
-    parsers = {
-        name: Parser(Engine(model, Options(threads=job.threads, decoder=name)))
-        for name in ("edmonds", "eisner")
-    }
-    by_decoder = {name: evaluate(dev, parser.annotate(dev)) for name, parser in parsers.items()}
-    decoder = max(by_decoder, key=lambda name: by_decoder[name].las)
-    scores |= {f"gold words, int8, {name}": result for name, result in by_decoder.items()}
-    if boundaries:
-        try:
-            scores[f"raw text, int8, {decoder}"] = evaluate(
-                dev, parsers[decoder].parse(raw_text(dev))
-            )
-        except InputError as error:  # Control characters in forms do not survive as raw text.
-            log.info("no scores from raw text, since %s", error)
-    for setting, result in scores.items():
-        log.info("dev, %s: UAS %.2f, LAS %.2f", setting, result.uas, result.las)
-    dev_scores = {setting: _rounded(result) for setting, result in scores.items()}
-    return replace(model, manifest=replace(manifest, decoder=decoder, dev_scores=dev_scores))
-
-
-def _rounded(scores: Scores) -> dict[str, float]:
-    return {name: round(value, 2) for name, value in asdict(scores).items()}
 
 
 def _device(name: str) -> torch.device:
@@ -146,31 +91,6 @@ def _device(name: str) -> torch.device:
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise UsageError(f"--device {name}: PyTorch finds no such GPU; use cpu, or a CUDA build")
     return torch.device(name)
-
-
-def _is_finished(job: Job) -> bool:
-    """Whether there is nothing to resume. Refuses a folder whose contents we would destroy."""
-    has_model = (job.output / MANIFEST).exists()
-    has_run = any((job.output / CHECKPOINTS).glob("*.safetensors"))
-    if job.resume and (has_run or has_model):
-        return not has_run
-    if not job.overwrite:
-        if has_run:
-            raise UsageError(f"{job.output} holds an unfinished run; add --resume or --overwrite")
-        if has_model:
-            raise UsageError(f"{job.output} holds a model; choose another folder or --overwrite")
-    others = (path for path in job.output.glob("*") if path.name != CHECKPOINTS)
-    if not (has_model or has_run) and any(not path.name.startswith(".") for path in others):
-        raise UsageError(f"{job.output} holds other files; a model needs a folder of its own")
-    return False
-
-
-def _checkpoint_folder(job: Job) -> Path:
-    folder = job.output / CHECKPOINTS
-    if folder.exists() and not job.resume:
-        shutil.rmtree(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def _fingerprint(

@@ -31,7 +31,7 @@ def forget(ids: Tensor, rate: float, training: bool) -> Tensor:
     """In training, turn a share of the ids into 0, which is the unknown."""
     if not training:
         return ids
-    return torch.mul(ids, torch.rand(ids.shape, device=ids.device) >= rate)
+    return ids.masked_fill(torch.rand(ids.shape, device=ids.device) < rate, 0)
 
 
 def sum_of(bag: nn.EmbeddingBag, ids: Tensor) -> Tensor:

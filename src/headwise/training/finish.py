@@ -1,0 +1,69 @@
+"""From trained networks to a model that is ready to write."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+
+from headwise.errors import InputError
+from headwise.evaluation.scores import Scores, evaluate
+from headwise.inference.engine import Engine, Options
+from headwise.inference.parser import Parser
+from headwise.model.folder import (
+    VOCABULARY,
+    Manifest,
+    Model,
+    checksum,
+)
+from headwise.model.vocabulary import Vocabulary
+from headwise.training.boundary_examples import raw_text
+from headwise.training.examples import score_network
+from headwise.training.export import check_export, export_graphs
+from headwise.training.job import Job
+from headwise.training.networks.boundaries import BoundaryNetwork
+from headwise.training.networks.layers import ParserNetwork
+from headwise.training.treebank import Treebank
+
+log = logging.getLogger(__name__)
+
+
+def finish(
+    job: Job,
+    manifest: Manifest,
+    treebank: Treebank,
+    vocabulary: Vocabulary,
+    parser: ParserNetwork,
+    boundaries: Mapping[str, BoundaryNetwork],
+) -> Model:
+    """Export, check the export, choose the decoder and record the dev scores."""
+    dev = treebank.dev
+    scores = {"gold words, PyTorch": score_network(parser, vocabulary, dev)}
+    # On the CPU, since a GPU's lower precision would fail the check.
+    for network in (parser, *boundaries.values()):
+        network.cpu()
+    files = export_graphs(parser, boundaries) | {VOCABULARY: vocabulary.to_json()}
+    manifest = replace(manifest, files={name: checksum(files[name]) for name in sorted(files)})
+    model = Model(str(job.output), manifest, files)
+    check_export(model, parser, boundaries, dev)
+
+    parsers = {
+        name: Parser(Engine(model, Options(threads=job.threads, decoder=name)))
+        for name in ("edmonds", "eisner")
+    }
+    by_decoder = {name: evaluate(dev, parser.annotate(dev)) for name, parser in parsers.items()}
+    decoder = max(by_decoder, key=lambda name: by_decoder[name].las)
+    scores |= {f"gold words, int8, {name}": result for name, result in by_decoder.items()}
+    if boundaries:
+        try:
+            scores[f"raw text, int8, {decoder}"] = evaluate(
+                dev, parsers[decoder].parse(raw_text(dev))
+            )
+        except InputError as error:  # Control characters in forms do not survive as raw text.
+            log.info("no scores from raw text, since %s", error)
+    for setting, result in scores.items():
+        log.info("dev, %s: UAS %.2f, LAS %.2f", setting, result.uas, result.las)
+    dev_scores = {setting: _rounded(result) for setting, result in scores.items()}
+    return replace(model, manifest=replace(manifest, decoder=decoder, dev_scores=dev_scores))
+
+
+def _rounded(scores: Scores) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in asdict(scores).items()}
