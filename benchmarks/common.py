@@ -51,16 +51,29 @@ class Usage(NamedTuple):
 
 
 # A child's peak memory starts from its parent's, so a small process stands between us and it.
-_LAUNCHER = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+# If the child forks, its family's memory is sampled too, with shared pages counted once.
+_LAUNCHER = r"""
+import re, resource, subprocess, sys, threading, time
+started, peaks = time.perf_counter(), []
+child = subprocess.Popen(sys.argv[1:])
+def sample():
+    while True:
+        time.sleep(1)
+        try:
+            forks = open(f"/proc/{child.pid}/task/{child.pid}/children").read().split()
+            maps = "".join(open(f"/proc/{pid}/smaps_rollup").read() for pid in [child.pid, *forks])
+        except OSError:
+            continue
+        peaks.append(sum(map(int, re.findall(r"\nPss: +(\d+)", maps))))
+threading.Thread(target=sample, daemon=True).start()
+status, seconds = child.wait(), time.perf_counter() - started
+print(seconds, max([*peaks, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss]))
+sys.exit(status)
 """
 
 
 def measure(*command, environment=None):
-    """Run a process to its end, for its wall time, its peak resident memory and its output."""
+    """Run a process to its end, for its wall time, its peak memory and its output. Linux only."""
     result = subprocess.run(
         [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)],
         env=os.environ | (environment or {}),
@@ -69,8 +82,8 @@ def measure(*command, environment=None):
         check=True,
     )
     output, _, usage = result.stdout.rstrip("\n").rpartition("\n")
-    seconds, peak = map(float, usage.split())
-    return Usage(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, output)
+    seconds, kibibytes = map(float, usage.split())
+    return Usage(seconds, kibibytes * 1024 / 1e6, output)
 
 
 def timed(function, *arguments):

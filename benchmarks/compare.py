@@ -67,7 +67,7 @@ def main():
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--model", default="en")
     arguments.add_argument("--rounds", type=int, default=5)
-    arguments.add_argument("--words", type=int, default=60_000, help="between spaces, each round")
+    arguments.add_argument("--words", type=int, default=40_000, help="between spaces, each round")
     arguments.add_argument("--spacy-python")
     options = arguments.parse_args()
     systems = {

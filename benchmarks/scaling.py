@@ -1,4 +1,4 @@
-"""The `headwise parse` command as threads, files and sentences grow. Times include its start."""
+"""The `headwise parse` command as files and sentences grow. Times include its start."""
 
 import tempfile
 from pathlib import Path
@@ -8,13 +8,12 @@ from common import HEADWISE, fresh_paragraphs, measure, print_table, write_text
 
 import headwise
 
-ROUNDS = 3
 # Words between spaces for each word that the parser finds.
 SPACED = 0.855
 
 
 def main(folder):
-    def parse(path, *options, rounds=ROUNDS):
+    def parse(path, *options, rounds=1):
         output = folder / "output.conllu"
         usages = [measure(HEADWISE, "parse", path, "-o", output, *options) for _ in range(rounds)]
         words = sum(len(sentence.words) for sentence in headwise.read(output))
@@ -28,12 +27,17 @@ def main(folder):
     rows = [["One sentence", *parse(folder / "one", rounds=7)]]
     for threads in (1, 2):
         for name, path in [("Small", small), ("Large", large)]:
-            rows.append([f"{name} file, --threads {threads}", *parse(path, "--threads", threads)])
+            rows.append(
+                [
+                    f"{name} file, --threads {threads}",
+                    *parse(path, "--threads", threads, rounds=3 if path == small else 1),
+                ]
+            )
     words = " ".join(fresh_paragraphs(2000)).split()[:2000]
     (folder / "long").write_text(" ".join(words), encoding="utf-8")
     for decoder in ("edmonds", "eisner"):
         options = ("--from", "tokens", "--decoder", decoder)
-        rows.append([f"Longest sentence, {decoder}", *parse(folder / "long", *options, rounds=1)])
+        rows.append([f"Longest sentence, {decoder}", *parse(folder / "long", *options)])
     print_table(["Input", "Words", "Time", "Words/s", "Peak memory"], rows)
 
 

@@ -13,9 +13,9 @@ from common import CACHE, scores_on_test, show_training, treebank_file
 import headwise
 
 TREEBANKS = ("en_ewt", "zh_gsd", "cs_cltt", "de_small")
-# The paper's tag sizes. Chinese gets a shorter schedule, to suit one core.
+# The paper's tag sizes. The two large treebanks get shorter schedules, to suit one core.
 PAPER_SETTINGS = {
-    "en_ewt": {},
+    "en_ewt": {"sgd_epochs": 6, "labeller.epochs": 10},
     "zh_gsd": {"tag_size": 50, "epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
     "cs_cltt": {"tag_size": 40},
     "de_small": {"tag_size": 40},

@@ -2,7 +2,10 @@ import json
 import os
 import pty
 import select
+import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import conllu
 import pytest
@@ -72,6 +75,16 @@ def test_output_is_the_same_for_any_number_of_threads(long_text):
     assert one == two == five
 
 
+@pytest.mark.parametrize("format", ["conllu", "jsonl"])
+def test_other_inputs_are_the_same_for_any_number_of_threads(format, tmp_path):
+    records = "".join(json.dumps({"text": text}) + "\n" for text in prose(500))
+    path = tmp_path / f"input.{format}"
+    path.write_bytes(CLEAN.read_bytes() * 700 if format == "conllu" else records.encode())
+    one, three = (run("parse", path, "--threads", count).stdout for count in (1, 3))
+    assert one.count("\n") > 13_000
+    assert one == three
+
+
 def test_the_command_and_the_library_agree(long_text, parser):
     expected = headwise.dumps(parser.parse(long_text.read_text(encoding="utf-8")), "conllx")
     printed = run("parse", long_text, "--to", "conllx").stdout
@@ -130,6 +143,21 @@ def test_a_closed_pipe_ends_quietly(long_text):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
+@pytest.mark.parametrize("victim", ["parent", "worker"])
+def test_a_kill_leaves_nothing_running(long_text, victim):
+    with subprocess.Popen(
+        [*HEADWISE, "parse", "--threads", "2", *[long_text] * 9], **PIPES
+    ) as process:
+        process.stdout.readline()
+        workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        assert len(workers) == 2
+        os.kill(process.pid if victim == "parent" else int(workers[0]), signal.SIGKILL)
+        # The pipes close only when every process that inherited them has ended.
+        errors = process.communicate(timeout=60)[1]
+    assert (b"a worker died" in errors) == (victim == "worker")
 
 
 def test_progress_shows_on_a_terminal_only(long_text, tmp_path):

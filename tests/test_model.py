@@ -11,6 +11,8 @@ import headwise
 from headwise.model.cache import MOST_ENTRIES, FormCache
 from headwise.model.folder import BUNDLED, checksum
 from headwise.model.lemmas import LemmaRule, learn_dictionary, look_up
+from headwise.tokenization.characters import read_characters
+from headwise.tokenization.lexicon import Lexicon, learn_grams
 from headwise.tokenization.multiwords import expand
 
 
@@ -105,3 +107,15 @@ def test_the_form_cache_is_bounded():
     assert [cache[str(number)] for number in range(MOST_ENTRIES + 5)][-1] == 5
     assert cache["x" * 1000] == 1000
     assert len(cache) == 5
+
+
+def test_only_recurring_grams_have_ids():
+    def ids(lexicon, text):
+        return lexicon.gram_ids(read_characters([text], ()).grams)
+
+    lexicon = Lexicon([], learn_grams("ab\n\nab\n\nxy", []))
+    assert ids(lexicon, "ab").all()
+    assert ids(lexicon, "AB").all()
+    assert len(set(ids(lexicon, "ab").ravel())) == ids(lexicon, "ab").size
+    assert not ids(lexicon, "xy")[:, 0].any()
+    assert not ids(Lexicon([], []), "ab").any()

@@ -107,6 +107,14 @@ def test_pipe_batches_small_texts(parser, monkeypatch):
     assert len(batches) == 1
 
 
+def test_threads_keep_texts_whole_and_in_order(parser):
+    texts = [*prose(100), "\n\n".join(prose(400, seed=1)), "", *prose(100, seed=2)]
+    documents = list(headwise.load(threads=3).pipe(texts))
+    assert documents == list(parser.pipe(texts))
+    spelled = ["".join(t.form for s in d.sentences for t in s.tokens) for d in documents]
+    assert spelled == ["".join(text.split()) for text in texts]
+
+
 def test_a_parser_is_shared_between_threads():
     parser, texts = headwise.load(threads=2), ["\n\n".join(prose(30, seed)) for seed in range(8)]
     with ThreadPoolExecutor(4) as pool:

@@ -74,12 +74,18 @@ def test_a_long_token_is_read_in_bounded_pieces(parser, monkeypatch):
 
     def counting(features, lengths):
         read.append(int(lengths.sum()))
+        assert sum(read) < 400_000
         return network(features, lengths)
 
     monkeypatch.setattr(segmenter, "_token_network", counting)
     parser.parse("https://example.org/a?b=" + "★" * 100_000)
     assert max(read) <= PASSAGE_CHARACTERS
-    assert 100_000 <= sum(read) < 400_000
+    assert sum(read) >= 100_000
+
+
+def test_a_long_run_of_spaces_cuts_no_word(parser):
+    document = parser.parse("Hello" + " " * (2 * PASSAGE_CHARACTERS) + "world")
+    assert [word.form for word in words_of(document)] == ["Hello", "world"]
 
 
 def test_text_without_a_sentence_end_is_cut(parser):

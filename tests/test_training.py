@@ -21,10 +21,10 @@ import headwise
 from headwise import HeadwiseError
 from headwise.model.folder import read_model
 from headwise.training import loop
-from headwise.training.boundary_examples import raw_text
 from headwise.training.graph import stored_parameters
 from headwise.training.job import Job
 from headwise.training.recipes import load_recipe
+from headwise.training.treebank import raw_text
 
 BRIEF = TINY | {"epochs": 3, "tokens.epochs": 2, "sentences.epochs": 2}
 BRIEF_PAPER = TINY_PAPER | {"epochs": 3, "labeller.epochs": 2}

@@ -1,6 +1,7 @@
 """Documents, sentences, tokens and words: plain data, with `_` for a column that is not set."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import NamedTuple
 
 UNSET = "_"
@@ -24,6 +25,13 @@ class Word:
     start: int | None = None
     end: int | None = None
     confidence: float | None = None
+
+    def __reduce__(self) -> tuple[type["Word"], tuple[object, ...]]:
+        # Several times as fast as the default, which counts when processes send words back.
+        return Word, _word_values(self)
+
+
+_word_values = attrgetter(*(column.name for column in fields(Word)))
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """The commands. Each turns its arguments into one call of the library."""
 
+import gc
 import json
 import time
 from contextlib import suppress
@@ -71,9 +72,14 @@ def parse(
     id_field: options.IdField = None,
 ) -> None:
     """Parse raw text, words or CoNLL files."""
-    settings = Options(threads=threads, precision=precision, device=device, decoder=decoder)
+    settings = Options(
+        threads=threads, precision=precision, device=device, decoder=decoder, may_fork=True
+    )
     reading = Reading(input_format, encoding, keep_tags, text_field, id_field)
     engine, writer = Engine(read_model(model), settings), writer_for(output_format, output)
+    # Parsing makes many objects and no cycles, and collecting would also copy forked pages.
+    gc.freeze()
+    gc.set_threshold(100_000)
     started, words = time.monotonic(), 0
     # The reader of a pipe may have seen enough, as `head` does.
     with (

@@ -1,32 +1,31 @@
-"""A loaded model at work on streams: windows of sentences in, the same windows out, in order."""
+"""A loaded model at work on streams: words or text in, windows of annotated sentences out."""
 
-import os
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
-from typing import Any
+from functools import partial
+from itertools import chain
+from typing import Any, Generic, TypeVar
 
 from headwise.decoding import ALGORITHMS
-from headwise.document import Document, Sentence
+from headwise.document import Sentence
 from headwise.errors import ModelError, UsageError, check_choice
 from headwise.formats.conll import without_tree
 from headwise.inference.annotator import Annotator, batches_of, check_input
 from headwise.inference.sessions import DEVICES, OnnxNetwork
 from headwise.inference.streams import windows
+from headwise.inference.workers import map_in_order, usable_cores
 from headwise.model.folder import PRECISIONS, Model
 from headwise.tokenization.passages import Passage, read_passages
-from headwise.tokenization.segmenter import Segmenter, number_sentences
+from headwise.tokenization.segmenter import Segmenter
 
+Key = TypeVar("Key")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 DECODERS = ("auto", *ALGORITHMS)
 # Neither depends on the number of threads, so neither do the batches nor the output.
-WINDOW_WORDS = 10_000
-WINDOW_CHARACTERS = 50_000
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WINDOW_WORDS = 6_000
+WINDOW_CHARACTERS = 30_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +34,8 @@ class Options:
     precision: str | None = None
     device: str = "cpu"
     decoder: str = "auto"
+    # Whether the workers may be processes, where forking is sound.
+    may_fork: bool = False
 
     def __post_init__(self) -> None:
         check_choice("device", self.device, tuple(DEVICES))
@@ -50,7 +51,6 @@ class Options:
 class Engine:
     def __init__(self, model: Model, options: Options) -> None:
         self.model, self.options = model, options
-        self._threads = options.threads or usable_cores()
         precision = options.precision or ("int8" if options.device == "cpu" else "float32")
         network, vocabulary = OnnxNetwork(model, precision, options.device), model.vocabulary()
         decoder = model.manifest.decoder if options.decoder == "auto" else options.decoder
@@ -77,86 +77,83 @@ class Engine:
             )
         return self._segmenter
 
-    def windows_of_words(self, sentences: Iterable[Sentence | None]) -> Iterator[list[Sentence]]:
-        """Checked copies of the sentences, ready for new trees."""
+    def parse_words(
+        self, sentences: Iterable[Sentence | None], keep_tags: bool = False
+    ) -> Iterator[list[Sentence]]:
+        """Annotated copies of the sentences."""
 
-        def ready(sentence: Sentence) -> Sentence:
+        def checked(sentence: Sentence) -> Sentence:
             check_input(sentence, self.annotator.vocabulary.input_column)
             return without_tree(sentence)
 
-        copies = (sentence and ready(sentence) for sentence in sentences)
-        return windows(copies, lambda sentence: len(sentence.words), WINDOW_WORDS)
+        copies = (sentence and checked(sentence) for sentence in sentences)
+        stream = windows(copies, lambda sentence: len(sentence.words), WINDOW_WORDS)
+        return self._spread(partial(Engine._annotate, keep_tags=keep_tags), stream)
 
-    def windows_of_text(
+    def parse_text(
         self, pieces: Iterable[str | None], *, lines: bool = False
     ) -> Iterator[list[Sentence]]:
+        """One text, which comes in pieces."""
         passages = read_passages(pieces, self.segmenter.last_end, lines=lines)
-        for window in windows(passages, _characters, WINDOW_CHARACTERS):
-            yield [sentence for found in self.segmenter.segment(window) for sentence in found]
+        stream = windows(passages, lambda passage: len(passage.text), WINDOW_CHARACTERS)
+        for found in self._spread(Engine._parse_passages, stream):
+            yield list(chain.from_iterable(found))
 
-    def parse_texts(self, texts: Iterable[str]) -> Iterator[Document]:
-        """Small texts share a window, and a large one takes several."""
-        groups: deque[list[Document]] = deque()
+    def parse_texts(
+        self, texts: Iterable[tuple[Key, str] | None]
+    ) -> Iterator[list[tuple[Key, list[Sentence]]]]:
+        """The texts that each window finishes. Small texts share one; a large one takes several."""
 
-        def segmented() -> Iterator[list[Sentence]]:
-            for group in windows(texts, lambda text: len(text) + 1, WINDOW_CHARACTERS):
-                groups.append(list(map(Document, self.segment_texts(group))))
-                for document in groups[-1]:
-                    number_sentences(document.sentences, count(1))
-                yield [sentence for document in groups[-1] for sentence in document.sentences]
+        def parts() -> Iterator[_Part[Key] | None]:
+            for item in texts:
+                if item is None:
+                    yield None
+                    continue
+                key, text = item
+                for passage in read_passages([text], self.segmenter.last_end):
+                    yield _Part(key, passage)
+                yield _Part(key, None)
 
-        for _ in self.annotate(segmented()):
-            yield from groups.popleft()
+        stream = windows(parts(), _Part.weight, WINDOW_CHARACTERS)
+        sentences: list[Sentence] = []
+        for window in self._spread(Engine._parse_parts, stream):
+            finished = []
+            for key, found in window:
+                if found is not None:
+                    sentences += found
+                else:
+                    finished.append((key, sentences))
+                    sentences = []
+            yield finished
 
-    def segment_texts(self, texts: list[str]) -> list[list[Sentence]]:
-        documents: list[list[Sentence]] = [[] for _ in texts]
-        passages = (
-            (document, passage)
-            for document, text in zip(documents, texts, strict=True)
-            for passage in read_passages([text], self.segmenter.last_end)
-            if passage
-        )
-        for window in windows(passages, lambda pair: _characters(pair[1]), 2 * WINDOW_CHARACTERS):
-            found = self.segmenter.segment([passage for _, passage in window])
-            for (document, _), sentences in zip(window, found, strict=True):
-                document += sentences
-        return documents
+    def _spread(
+        self, work: Callable[["Engine", list[Item]], Result], stream: Iterable[list[Item]]
+    ) -> Iterator[Result]:
+        fork = self.options.may_fork and sys.platform == "linux" and self.options.device == "cpu"
+        workers = self.options.threads or usable_cores()
+        return map_in_order(work, self, stream, workers=workers, fork=fork)
 
-    def annotate(
-        self, stream: Iterable[list[Sentence]], keep_tags: bool = False
-    ) -> Iterator[list[Sentence]]:
-        """Annotate each window in place. Threads work on one while the caller reads the next."""
-        if self._threads == 1:
-            for window in stream:
-                for batch in batches_of(window):
-                    self.annotator.annotate(batch, keep_tags)
-                yield window
-            return
-        # A pool for each call starts threads only as needed, and survives a fork.
-        pool = ThreadPoolExecutor(self._threads, thread_name_prefix="headwise")
-        running: deque[tuple[list[Sentence], list[Future[None]]]] = deque()
-        try:
-            for window in stream:
-                batches = batches_of(window)
-                if len(batches) == 1:
-                    self.annotator.annotate(batches.pop(), keep_tags)
-                jobs = [pool.submit(self.annotator.annotate, batch, keep_tags) for batch in batches]
-                running.append((window, jobs))
-                yield from _finish(running, leave=1 if jobs else 0)
-            yield from _finish(running, leave=0)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def _parse_parts(self, parts: list["_Part[Key]"]) -> list[tuple[Key, list[Sentence] | None]]:
+        found = iter(self._parse_passages([part.passage for part in parts if part.passage]))
+        return [(part.key, next(found) if part.passage else None) for part in parts]
+
+    def _parse_passages(self, passages: list[Passage]) -> list[list[Sentence]]:
+        found = self.segmenter.segment(passages)
+        self._annotate(list(chain.from_iterable(found)))
+        return found
+
+    def _annotate(self, sentences: list[Sentence], keep_tags: bool = False) -> list[Sentence]:
+        for batch in batches_of(sentences):
+            self.annotator.annotate(batch, keep_tags)
+        return sentences
 
 
-def _characters(passage: Passage) -> int:
-    return len(passage.text)
+@dataclass(slots=True)
+class _Part(Generic[Key]):
+    """A passage of the text with this key, or without one, the text's end."""
 
+    key: Key
+    passage: Passage | None
 
-def _finish(
-    running: deque[tuple[list[Sentence], list[Future[None]]]], leave: int
-) -> Iterator[list[Sentence]]:
-    while len(running) > leave:
-        window, jobs = running.popleft()
-        for job in jobs:
-            job.result()
-        yield window
+    def weight(self) -> int:
+        return len(self.passage.text) if self.passage else 1

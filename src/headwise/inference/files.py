@@ -9,8 +9,8 @@ from headwise.document import Sentence
 from headwise.formats import WORD_FORMATS, format_of, read
 from headwise.formats.files import StrPath, is_regular_file, read_pieces, source_name
 from headwise.formats.jsonl import read_records
-from headwise.inference.engine import WINDOW_CHARACTERS, Engine
-from headwise.inference.streams import windows, with_pauses
+from headwise.inference.engine import Engine
+from headwise.inference.streams import with_pauses
 from headwise.render.layout import printable
 from headwise.tokenization.segmenter import number_sentences
 
@@ -38,16 +38,16 @@ def parse_files(
         format = reading.format or format_of(path, "text", INPUT_FORMATS)
         if format in WORD_FORMATS:
             sentences = read(path, format=format, encoding=reading.encoding)
-            stream = engine.windows_of_words(_as_it_comes(sentences, path))
+            stream = engine.parse_words(_as_it_comes(sentences, path), reading.keep_tags)
         elif format == "jsonl":
             records = read_records(path, reading.encoding, reading.text_field, reading.id_field)
-            stream = _windows_of_records(engine, _as_it_comes(records, path))
+            stream = map(_named, engine.parse_texts(_as_it_comes(records, path)))
         else:
             pieces = _as_it_comes(read_pieces(path, reading.encoding), path)
-            stream = engine.windows_of_text(pieces, lines=format == "lines")
+            stream = engine.parse_text(pieces, lines=format == "lines")
         if format in ("text", "lines", "tokens"):
             stream = _numbered(stream, ids, source_name(path) if len(paths) > 1 else None)
-        yield from engine.annotate(stream, reading.keep_tags)
+        yield from stream
 
 
 def _as_it_comes(items: Iterable[Item], path: StrPath) -> Iterable[Item | None]:
@@ -66,19 +66,13 @@ def _numbered(
         yield window
 
 
-def _windows_of_records(
-    engine: Engine, records: Iterable[tuple[str, str] | None]
-) -> Iterator[list[Sentence]]:
-    for group in windows(records, lambda record: len(record[1]) + 1, WINDOW_CHARACTERS):
-        window = []
-        found = engine.segment_texts([text for _, text in group])
-        for (name, _), sentences in zip(group, found, strict=True):
-            prefix = "_".join(printable(name).split())  # A sent_id has no spaces.
-            number_sentences(sentences, count(1), f"{prefix}-")
-            if sentences:
-                _open_document(sentences[0], name)
-            window += sentences
-        yield window
+def _named(documents: list[tuple[str, list[Sentence]]]) -> list[Sentence]:
+    for name, sentences in documents:
+        prefix = "_".join(printable(name).split())  # A sent_id has no spaces.
+        number_sentences(sentences, count(1), f"{prefix}-")
+        if sentences:
+            _open_document(sentences[0], name)
+    return [sentence for _, sentences in documents for sentence in sentences]
 
 
 def _open_document(sentence: Sentence, name: str) -> None:

@@ -32,14 +32,13 @@ class Parser:
         """One Document for each text, lazily and in order. Small texts are batched together."""
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts, as in pipe([text]); use parse(text) for one")
-        return self._engine.parse_texts(map(_checked_text, texts))
+        finished = self._engine.parse_texts(enumerate(map(_checked_text, texts)))
+        return (_document(sentences) for _, sentences in chain.from_iterable(finished))
 
     def parse_tokens(self, sentences: Iterable[Sequence[str]]) -> Document:
         """Annotate sentences that are already split into words."""
         given = [_sentence(forms, number) for number, forms in enumerate(sentences, 1)]
-        document = Document(list(self.annotate(given)))
-        number_sentences(document.sentences, count(1))
-        return document
+        return _document(list(self.annotate(given)))
 
     def annotate(
         self, sentences: Iterable[Sentence] | Document, *, keep_tags: bool = False
@@ -47,8 +46,8 @@ class Parser:
         """Annotated copies, lazily and in order. `keep_tags` keeps the tags and lemmas given."""
         if isinstance(sentences, Document):
             sentences = sentences.sentences
-        stream = self._engine.windows_of_words(map(_checked_sentence, sentences))
-        return chain.from_iterable(self._engine.annotate(stream, keep_tags))
+        checked = map(_checked_sentence, sentences)
+        return chain.from_iterable(self._engine.parse_words(checked, keep_tags))
 
     def __repr__(self) -> str:
         return f"<headwise.Parser {self._engine.model.name!r}>"
@@ -69,6 +68,11 @@ def load(
     """
     options = Options(threads=threads, precision=precision, device=device, decoder=decoder)
     return Parser(Engine(read_model(model), options))
+
+
+def _document(sentences: list[Sentence]) -> Document:
+    number_sentences(sentences, count(1))
+    return Document(sentences)
 
 
 def _checked_text(text: str) -> str:

@@ -25,6 +25,7 @@ class Vocabulary:
     lemmas: dict[str, str] = field(default_factory=dict)
     multiwords: dict[str, list[str]] = field(default_factory=dict)
     whole_chunks: list[str] = field(default_factory=list)
+    grams: list[int] = field(default_factory=list)
 
     def to_json(self) -> bytes:
         return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":")).encode()

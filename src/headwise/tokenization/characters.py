@@ -12,7 +12,6 @@ from headwise.model.spelling import character_classes, graphemes, plain
 
 # What the network says of the boundary after a character.
 NO_BOUNDARY, TOKEN_END, WORD_END = range(3)
-BUCKETS = 1 << 15
 # The offsets that each feature covers, among the characters or among their classes.
 CHARACTER_GRAMS = ((0,), (1,), (-1, 0), (0, 1), (1, 2), (-2, -1, 0, 1))
 CLASS_GRAMS = ((0, 1), (-1, 0, 1, 2))
@@ -37,7 +36,7 @@ _HASH_STEPS = [
     np.array([(gram, rows[step]) for gram, rows in enumerate(_GRAM_ROWS) if step < len(rows)]).T
     for step in range(max(map(len, _GRAM_ROWS)))
 ]
-_SALTS = np.arange(1, len(_GRAM_ROWS) + 1, dtype=np.uint32)[:, None] << 24
+_SALTS = (np.arange(1, len(_GRAM_ROWS) + 1)[:, None] << 24).astype(np.uint32)
 
 
 class Characters(NamedTuple):
@@ -52,10 +51,10 @@ class Characters(NamedTuple):
     ends: NDArray[np.int64]
     ends_cluster: NDArray[np.bool_]
     before_space: NDArray[np.bool_]
-    # The network reads only the chunks that are in doubt: their characters, lengths and features.
+    # The network reads only the chunks that are in doubt: their characters, lengths and n-grams.
     doubtful: NDArray[np.int64]
     chunk_lengths: list[int]
-    features: NDArray[np.int32]
+    grams: NDArray[np.uint32]
 
 
 def read_characters(texts: Sequence[str], whole_chunks: Container[str]) -> Characters:
@@ -91,7 +90,7 @@ def read_characters(texts: Sequence[str], whole_chunks: Container[str]) -> Chara
         before_space=before_space,
         doubtful=doubtful,
         chunk_lengths=lengths[in_doubt].tolist(),
-        features=_hashed_grams(codes, classes, np.nonzero(codes > _SPACE)[0][doubtful]),
+        grams=_hashed_grams(codes, classes, np.nonzero(codes > _SPACE)[0][doubtful]),
     )
 
 
@@ -144,12 +143,12 @@ def _codes(text: str) -> NDArray[np.uint32]:
 
 def _hashed_grams(
     codes: NDArray[np.uint32], classes: NDArray[np.uint32], positions: NDArray[np.int64]
-) -> NDArray[np.int32]:
-    """[position, feature]: buckets from 1, since 0 stands for no feature."""
+) -> NDArray[np.uint32]:
+    """[position, gram]."""
     around = positions + _WINDOW
     values = np.concatenate([codes[around], classes[around]])
     states = _SALTS.repeat(len(positions), axis=1)
     for grams, rows in _HASH_STEPS:
         mixed = (states[grams] ^ values[rows]) * np.uint32(0x9E3779B1)
         states[grams] = mixed ^ (mixed >> 15)
-    return (states.T % (BUCKETS - 1) + 1).astype(np.int32, order="C")
+    return states.T

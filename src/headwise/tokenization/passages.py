@@ -15,7 +15,7 @@ _LINE_END = re.compile(r"[\r\n\u2029]")
 _VISIBLE = re.compile(rf"[^{SEPARATORS}]")
 
 # The offset of the last sentence end in a text that may go on, or 0 if it has none. With the
-# flag, the text's own end is no candidate and the likeliest boundary serves if none is likely.
+# flag, only boundaries inside its second half count, and the likeliest serves if none is likely.
 LastEnd = Callable[[str, bool], int]
 
 
@@ -76,7 +76,7 @@ class _Reader:
     def cut(self) -> int:
         """Where to end a passage in a paragraph that is too long to be one."""
         text = blank_separators(self.text[:PASSAGE_CHARACTERS]).rstrip(" ")
-        if not text:
+        if len(text) < PASSAGE_CHARACTERS // 2:
             return PASSAGE_CHARACTERS
         # The tail nearly always holds a sentence end, which spares segmenting the text twice.
         start = text.find(" ", max(0, len(text) - TAIL_CHARACTERS)) + 1
@@ -85,7 +85,9 @@ class _Reader:
             return start + end
         if end := self.last_end(text, True):
             return end
-        # One token fills the passage.
+        # One token fills the second half.
+        if len(text) < PASSAGE_CHARACTERS:
+            return PASSAGE_CHARACTERS
         return len(text) - len(graphemes(text.lstrip(" "))[-1]) or len(text)
 
     def take(self, end: int) -> Iterator[Passage]:

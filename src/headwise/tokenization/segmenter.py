@@ -21,6 +21,7 @@ from headwise.tokenization.characters import (
     blank_separators,
     read_characters,
 )
+from headwise.tokenization.lexicon import Lexicon
 from headwise.tokenization.multiwords import expand, token_key
 from headwise.tokenization.passages import Passage
 from headwise.tokenization.sentences import (
@@ -59,7 +60,7 @@ class Segmenter:
     ) -> None:
         self._token_network, self._sentence_network = token_network, sentence_network
         self._featurizer, self._multiwords = featurizer, vocabulary.multiwords
-        self._whole_chunks = frozenset(vocabulary.whole_chunks)
+        self._lexicon = Lexicon(vocabulary.whole_chunks, vocabulary.grams)
         self._listed = FormCache[str, bool](lambda form: token_key(form) in vocabulary.multiwords)
 
     def segment(self, passages: Sequence[Passage]) -> list[list[Sentence]]:
@@ -83,22 +84,20 @@ class Segmenter:
             return 0
         [odds] = self._end_odds([words])
         if forced:
-            odds[-1] = -np.inf
+            # An early cut would have the rest read again and again.
+            odds[: bisect_right(words.ends, len(text) // 2)] = odds[-1] = -np.inf
         likely = np.flatnonzero(odds > 0)
         if len(likely):
             return words.ends[int(likely[-1])]
-        if not forced or odds.max() == -np.inf:
-            return 0
-        # As in `sentence_lengths`, prefer the later half.
-        half = len(odds) // 2 if odds[len(odds) // 2 :].max() > -np.inf else 0
-        return words.ends[half + int(odds[half:].argmax())]
+        return words.ends[int(odds.argmax())] if forced and odds.max() > -np.inf else 0
 
     def _tokenize(self, texts: Sequence[str]) -> list[_Words]:
-        characters = read_characters(texts, self._whole_chunks)
+        characters = read_characters(texts, self._lexicon.whole_chunks)
         if not any(characters.counts):
             return [_Words([], [], [], [], []) for _ in texts]
         labels = np.full(len(characters.starts), NO_BOUNDARY)
-        scores = score_sequences(self._token_network, characters.features, characters.chunk_lengths)
+        features = self._lexicon.gram_ids(characters.grams)
+        scores = score_sequences(self._token_network, features, characters.chunk_lengths)
         labels[characters.doubtful] = scores.argmax(axis=1)
         labels[~characters.ends_cluster] = NO_BOUNDARY
         labels[characters.before_space] = TOKEN_END

@@ -1,14 +1,15 @@
 """A treebank as running text, with the gold ends of its tokens and sentences."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.document import Sentence, spell
+from headwise.document import Sentence
 from headwise.model.features import Featurizer
 from headwise.tokenization.characters import NO_BOUNDARY, TOKEN_END, WORD_END, read_characters
+from headwise.tokenization.lexicon import Lexicon
 from headwise.tokenization.multiwords import cuts_for
 from headwise.tokenization.sentences import (
     NO_SPACE,
@@ -42,14 +43,6 @@ class Sequences(NamedTuple):
     features: NDArray[np.int32]
     labels: NDArray[np.int64]
     counts: list[int]
-
-
-def raw_text(sentences: Sequence[Sentence]) -> str:
-    """The text that the tokens spell, with a blank line between paragraphs."""
-    return "\n\n".join(
-        spell([token for sentence in paragraph for token in sentence.tokens])
-        for paragraph in paragraphs_of(sentences)
-    )
 
 
 class RunningText:
@@ -99,7 +92,7 @@ def recased(paragraph: Paragraph, casing: Casing | None) -> Paragraph:
     ]
 
 
-def token_sequences(paragraphs: Sequence[Paragraph], whole_chunks: Container[str]) -> Sequences:
+def token_sequences(paragraphs: Sequence[Paragraph], lexicon: Lexicon) -> Sequences:
     texts, labels_by_offset = [], []
     for paragraph in paragraphs:
         texts.append("".join(token.form + " " * token.space_after for token in paragraph))
@@ -111,11 +104,12 @@ def token_sequences(paragraphs: Sequence[Paragraph], whole_chunks: Container[str
             by_offset[start + len(form)] = TOKEN_END
             start += len(form) + space_after
         labels_by_offset.append(np.array(by_offset))
-    characters = read_characters(texts, whole_chunks)
+    characters = read_characters(texts, lexicon.whole_chunks)
     ends = np.split(characters.ends, np.cumsum(characters.counts)[:-1])
     labels = np.concatenate([table[at] for table, at in zip(labels_by_offset, ends, strict=True)])
     labels[characters.before_space | ~characters.ends_cluster] = IGNORED
-    return Sequences(characters.features, labels[characters.doubtful], characters.chunk_lengths)
+    features = lexicon.gram_ids(characters.grams)
+    return Sequences(features, labels[characters.doubtful], characters.chunk_lengths)
 
 
 def sentence_sequences(paragraphs: Sequence[Paragraph], featurizer: Featurizer) -> Sequences:

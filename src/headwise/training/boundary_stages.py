@@ -11,6 +11,7 @@ from torch import Tensor
 from headwise.model.batching import Layout
 from headwise.model.features import Featurizer
 from headwise.model.vocabulary import Vocabulary
+from headwise.tokenization.lexicon import Lexicon
 from headwise.tokenization.segmenter import score_sequences
 from headwise.training.boundary_examples import (
     Paragraph,
@@ -23,7 +24,7 @@ from headwise.training.boundary_examples import (
 from headwise.training.examples import draw_casings, shuffled_batches, summed_loss
 from headwise.training.fast_stages import scaled_epochs
 from headwise.training.loop import Stage, Trainer
-from headwise.training.networks.boundaries import BoundaryNetwork, SentenceNetwork, TokenNetwork
+from headwise.training.networks.boundaries import BoundaryNetwork, SentenceNetwork
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.networks.layers import IGNORED, tensor_for
 from headwise.training.recipes import BoundarySettings, FastRecipe
@@ -47,7 +48,7 @@ def train_boundaries(
 ) -> dict[str, BoundaryNetwork]:
     """The networks, by the names of their graphs."""
     trainer.reseed("boundaries")
-    tokens = TokenNetwork(recipe.tokens).to(trainer.device)
+    tokens = BoundaryNetwork(recipe.tokens, 1 + len(vocabulary.grams), classes=3).to(trainer.device)
     sentences = SentenceNetwork(recipe.sentences, parser).to(trainer.device)
     train, dev = RunningText(treebank.train), RunningText(treebank.dev).as_given()
 
@@ -76,7 +77,9 @@ def train_boundaries(
             decays=True,
         )
 
-    of_characters = partial(token_sequences, whole_chunks=frozenset(vocabulary.whole_chunks))
+    of_characters = partial(
+        token_sequences, lexicon=Lexicon(vocabulary.whole_chunks, vocabulary.grams)
+    )
     of_words = partial(sentence_sequences, featurizer=Featurizer(vocabulary))
     trainer.run(stage("tokens", tokens, recipe.tokens, of_characters, 0.65))
     trainer.run(stage("sentences", sentences, recipe.sentences, of_words, 1))

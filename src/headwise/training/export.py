@@ -11,6 +11,7 @@ from headwise.inference.sessions import OnnxNetwork
 from headwise.model.batching import Layout
 from headwise.model.features import Featurizer
 from headwise.model.folder import PRECISIONS, Model, graph_file
+from headwise.tokenization.lexicon import Lexicon
 from headwise.training.boundary_examples import RunningText, sentence_sequences, token_sequences
 from headwise.training.graph import Graph, round_to_storage, stored_parameters
 from headwise.training.networks.boundaries import BoundaryNetwork
@@ -58,7 +59,8 @@ def check_export(
     sentences: Sequence[Sentence],
 ) -> None:
     """The float32 graphs must give PyTorch's scores on a batch of mixed lengths."""
-    exported, featurizer = OnnxNetwork(model, "float32", "cpu"), Featurizer(model.vocabulary())
+    vocabulary = model.vocabulary()
+    exported, featurizer = OnnxNetwork(model, "float32", "cpu"), Featurizer(vocabulary)
     sample = sentences[:CHECKED_SENTENCES]
     layout = Layout.of([len(sentence.words) for sentence in sample], root=True)
     features = layout.pad(featurizer.of_words([w for sentence in sample for w in sentence.words]))
@@ -73,7 +75,11 @@ def check_export(
     if boundaries:
         paragraphs = [RunningText([sentence]).as_given()[0] for sentence in sample]
         for name, run, (rows, _, counts) in [
-            ("tokens", exported.end_tokens, token_sequences(paragraphs, ())),
+            (
+                "tokens",
+                exported.end_tokens,
+                token_sequences(paragraphs, Lexicon((), vocabulary.grams)),
+            ),
             ("sentences", exported.end_sentences, sentence_sequences(paragraphs, featurizer)),
         ]:
             if not counts:

@@ -15,13 +15,12 @@ from headwise.model.folder import (
     checksum,
 )
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.boundary_examples import raw_text
 from headwise.training.examples import score_network
 from headwise.training.export import check_export, export_graphs
 from headwise.training.job import Job
 from headwise.training.networks.boundaries import BoundaryNetwork
 from headwise.training.networks.layers import ParserNetwork
-from headwise.training.treebank import Treebank
+from headwise.training.treebank import Treebank, raw_text
 
 log = logging.getLogger(__name__)
 

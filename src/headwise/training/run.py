@@ -14,11 +14,7 @@ import torch
 
 from headwise.errors import UsageError
 from headwise.model.card import model_card
-from headwise.model.folder import (
-    FORMAT_VERSION,
-    Manifest,
-    write_model,
-)
+from headwise.model.folder import FORMAT_VERSION, Manifest, write_model
 from headwise.training.boundary_stages import train_boundaries
 from headwise.training.fast_stages import train_fast
 from headwise.training.finish import finish

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from headwise.decoding.trees import word_on_cycle
-from headwise.document import UNSET, Sentence, place
+from headwise.document import UNSET, Sentence, place, spell
 from headwise.errors import InputError
 from headwise.formats import read
 from headwise.formats.conll import format_conllu
@@ -92,3 +92,11 @@ def paragraphs_of(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
             paragraphs.append([])
         paragraphs[-1].append(sentence)
     return paragraphs
+
+
+def raw_text(sentences: Sequence[Sentence]) -> str:
+    """The text that the tokens spell, with a blank line between paragraphs."""
+    return "\n\n".join(
+        spell([token for sentence in paragraph for token in sentence.tokens])
+        for paragraph in paragraphs_of(sentences)
+    )

@@ -15,9 +15,10 @@ from headwise.model.features import FIRST_ID
 from headwise.model.lemmas import LemmaRule, learn_dictionary
 from headwise.model.spelling import spelling_features, word_key
 from headwise.model.vocabulary import Tag, Vocabulary
-from headwise.tokenization.chunks import learn_whole_chunks
+from headwise.tokenization.lexicon import learn_grams, learn_whole_chunks
 from headwise.tokenization.multiwords import learn_multiwords
 from headwise.training.recipes import PaperRecipe, Recipe
+from headwise.training.treebank import raw_text
 
 MOST_LEMMA_RULES = 400
 
@@ -48,6 +49,7 @@ def build_vocabulary(
             input_column=recipe.tag_column,
             input_tags=sorted({getattr(word, recipe.tag_column) for word in words} - {UNSET}),
         ), pretrained
+    whole_chunks = learn_whole_chunks(sentences)
     lemmatized = [word for word in words if word.lemma != UNSET]
     return Vocabulary(
         words=known,
@@ -58,7 +60,8 @@ def build_vocabulary(
         lemma_rules=_lemma_rules(lemmatized),
         lemmas=learn_dictionary(lemmatized),
         multiwords=learn_multiwords(sentences),
-        whole_chunks=learn_whole_chunks(sentences),
+        whole_chunks=whole_chunks,
+        grams=learn_grams(raw_text(sentences), whole_chunks),
     ), pretrained
 
 

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from headwise.inference.network import Floats
-from headwise.tokenization.characters import BUCKETS
 from headwise.tokenization.sentences import CONTEXTS
 from headwise.training.graph import Graph
 from headwise.training.networks.fast import FastNetwork
@@ -51,13 +50,6 @@ class BoundaryNetwork(nn.Module):
         inputs, lengths = self.emit_inputs(graph), graph.input("lengths", np.int32, 1)
         states = self.encoder.emit(graph, inputs, lengths)
         return graph.finish(scores=graph.linear(self.output, states))
-
-
-class TokenNetwork(BoundaryNetwork):
-    def __init__(self, settings: BoundarySettings) -> None:
-        super().__init__(settings, BUCKETS, classes=3)
-        # An n-gram that training never saw then adds nothing, unless its bucket is shared.
-        self.features.weight.data.zero_()
 
 
 class SentenceNetwork(BoundaryNetwork):

@@ -37,7 +37,7 @@ def forget(ids: Tensor, rate: float, training: bool) -> Tensor:
 def sum_of(bag: nn.EmbeddingBag, ids: Tensor) -> Tensor:
     """Embeddings summed over the last axis of the ids."""
     summed: Tensor = bag(ids.flatten(0, -2))
-    return summed.unflatten(0, ids.shape[:-1])
+    return summed.view(*ids.shape[:-1], -1)
 
 
 def small_bag(size: int, width: int) -> nn.EmbeddingBag:
