@@ -80,7 +80,9 @@ def test_other_inputs_are_the_same_for_any_number_of_threads(format, tmp_path):
     records = "".join(json.dumps({"text": text}) + "\n" for text in prose(500))
     path = tmp_path / f"input.{format}"
     path.write_bytes(CLEAN.read_bytes() * 700 if format == "conllu" else records.encode())
-    one, three = (run("parse", path, "--threads", count).stdout for count in (1, 3))
+    one, three = (
+        run("parse", path, "--from", format, "--threads", count).stdout for count in (1, 3)
+    )
     assert one.count("\n") > 13_000
     assert one == three
 

@@ -22,8 +22,13 @@ if TYPE_CHECKING:
     ConventionName = str
 else:
 
+    class _Choice(StrEnum):
+        def __reduce_ex__(self, protocol):
+            # Workers get a plain string, since these classes have no name to be found by.
+            return str, (self.value,)
+
     def _choices(values: Iterable[str]) -> type:
-        return StrEnum("Choice", {value: value for value in values})
+        return _Choice("Choice", {value: value for value in values})
 
     InputFormat, OutputFormat = _choices(INPUT_FORMATS), _choices(WRITERS)
     DecoderName, PrecisionName = _choices(DECODERS), _choices(PRECISIONS)
