@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -28,6 +28,8 @@ class Manifest:
     data: list[dict[str, Any]]
     dev_scores: dict[str, dict[str, float]]
     files: dict[str, str]
+    # Fitted on dev. Without it, confidences are the network's own probabilities.
+    calibration: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -89,20 +91,20 @@ def read_model(model: StrPath) -> Model:
 
 def _read_manifest(path: Path) -> Manifest:
     try:
-        content = json.loads(path.read_bytes())
+        content = {"calibration": {}} | json.loads(path.read_bytes())
         version = content["format_version"]
         if version > FORMAT_VERSION:
             raise ModelError(
                 f"{path}: format version {version} is newer than this headwise reads "
                 f"({FORMAT_VERSION}); upgrade headwise"
             )
-        for field in fields(Manifest):
-            kind: Any = get_origin(field.type) or field.type
-            if not isinstance(content[field.name], kind):
-                raise TypeError(f"{field.name} is no {kind.__name__}")
+        for entry in fields(Manifest):
+            kind: Any = get_origin(entry.type) or entry.type
+            if not isinstance(content[entry.name], kind):
+                raise TypeError(f"{entry.name} is no {kind.__name__}")
         if content["decoder"] not in ALGORITHMS:
             raise ValueError(f"no decoder is called {content['decoder']!r}")
-        return Manifest(**{field.name: content[field.name] for field in fields(Manifest)})
+        return Manifest(**{entry.name: content[entry.name] for entry in fields(Manifest)})
     except KeyError as error:
         raise ModelError(f"{path} is damaged: it lacks {error}") from error
     except (ValueError, TypeError, RecursionError) as error:
