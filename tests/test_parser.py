@@ -102,7 +102,7 @@ def test_streams_are_lazy(threads):
 
 def test_pipe_batches_small_texts(parser, monkeypatch):
     annotator, batches = parser._engine.annotator, []
-    monkeypatch.setattr(annotator, "annotate", lambda batch, keep_tags: batches.append(batch))
+    monkeypatch.setattr(annotator, "annotate", lambda batch, request: batches.append(batch))
     assert len(list(parser.pipe(["Dogs bark."] * 100))) == 100
     assert len(batches) == 1
 

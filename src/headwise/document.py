@@ -4,6 +4,9 @@ from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 UNSET = "_"
 NO_SPACE_AFTER = "SpaceAfter=No"
 
@@ -24,7 +27,9 @@ class Word:
     misc: str = UNSET
     start: int | None = None
     end: int | None = None
+    # The chance that the head is right, and that the relation is, given the head.
     confidence: float | None = None
+    label_confidence: float | None = None
 
     def __reduce__(self) -> tuple[type["Word"], tuple[object, ...]]:
         # Several times as fast as the default, which counts when processes send words back.
@@ -68,6 +73,10 @@ class Sentence:
     # Each is the id of the word before it, and its ten columns.
     _empty_nodes: list[tuple[int, list[str]]] = field(default_factory=list, repr=False)
     _origin: Origin = field(default=Origin(), repr=False, compare=False)
+    # The chance that every head is right.
+    confidence: float | None = None
+    # [dependent, head], with the root at index 0. Filled only on request.
+    head_probabilities: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
 
     @property
     def tokens(self) -> list[Token]:

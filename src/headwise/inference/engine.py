@@ -12,6 +12,7 @@ from headwise.document import Sentence
 from headwise.errors import ModelError, UsageError, check_choice
 from headwise.formats.conll import without_tree
 from headwise.inference.annotator import Annotator, batches_of, check_input
+from headwise.inference.request import PLAIN, Request
 from headwise.inference.sessions import DEVICES, OnnxNetwork
 from headwise.inference.streams import windows
 from headwise.inference.workers import map_in_order, usable_cores
@@ -78,29 +79,33 @@ class Engine:
         return self._segmenter
 
     def parse_words(
-        self, sentences: Iterable[Sentence | None], keep_tags: bool = False
+        self, sentences: Iterable[Sentence | None], request: Request = PLAIN
     ) -> Iterator[list[Sentence]]:
         """Annotated copies of the sentences."""
 
         def checked(sentence: Sentence) -> Sentence:
             check_input(sentence, self.annotator.vocabulary.input_column)
-            return without_tree(sentence)
+            copy = without_tree(sentence)
+            if request.keep_arcs:
+                for word, given in zip(copy.words, sentence.words, strict=True):
+                    word.head, word.deprel = given.head, given.deprel
+            return copy
 
         copies = (sentence and checked(sentence) for sentence in sentences)
         stream = windows(copies, lambda sentence: len(sentence.words), WINDOW_WORDS)
-        return self._spread(partial(Engine._annotate, keep_tags=keep_tags), stream)
+        return self._spread(partial(Engine._annotate, request=request), stream)
 
     def parse_text(
-        self, pieces: Iterable[str | None], *, lines: bool = False
+        self, pieces: Iterable[str | None], request: Request = PLAIN, *, lines: bool = False
     ) -> Iterator[list[Sentence]]:
         """One text, which comes in pieces."""
         passages = read_passages(pieces, self.segmenter.last_end, lines=lines)
         stream = windows(passages, lambda passage: len(passage.text), WINDOW_CHARACTERS)
-        for found in self._spread(Engine._parse_passages, stream):
+        for found in self._spread(partial(Engine._parse_passages, request=request), stream):
             yield list(chain.from_iterable(found))
 
     def parse_texts(
-        self, texts: Iterable[tuple[Key, str] | None]
+        self, texts: Iterable[tuple[Key, str] | None], request: Request = PLAIN
     ) -> Iterator[list[tuple[Key, list[Sentence]]]]:
         """The texts that each window finishes. Small texts share one; a large one takes several."""
 
@@ -116,7 +121,7 @@ class Engine:
 
         stream = windows(parts(), _Part.weight, WINDOW_CHARACTERS)
         sentences: list[Sentence] = []
-        for window in self._spread(Engine._parse_parts, stream):
+        for window in self._spread(partial(Engine._parse_parts, request=request), stream):
             finished = []
             for key, found in window:
                 if found is not None:
@@ -133,18 +138,22 @@ class Engine:
         workers = self.options.threads or usable_cores()
         return map_in_order(work, self, stream, workers=workers, fork=fork)
 
-    def _parse_parts(self, parts: list["_Part[Key]"]) -> list[tuple[Key, list[Sentence] | None]]:
-        found = iter(self._parse_passages([part.passage for part in parts if part.passage]))
+    def _parse_parts(
+        self, parts: list["_Part[Key]"], request: Request
+    ) -> list[tuple[Key, list[Sentence] | None]]:
+        found = iter(
+            self._parse_passages([part.passage for part in parts if part.passage], request)
+        )
         return [(part.key, next(found) if part.passage else None) for part in parts]
 
-    def _parse_passages(self, passages: list[Passage]) -> list[list[Sentence]]:
+    def _parse_passages(self, passages: list[Passage], request: Request) -> list[list[Sentence]]:
         found = self.segmenter.segment(passages)
-        self._annotate(list(chain.from_iterable(found)))
+        self._annotate(list(chain.from_iterable(found)), request)
         return found
 
-    def _annotate(self, sentences: list[Sentence], keep_tags: bool = False) -> list[Sentence]:
+    def _annotate(self, sentences: list[Sentence], request: Request) -> list[Sentence]:
         for batch in batches_of(sentences):
-            self.annotator.annotate(batch, keep_tags)
+            self.annotator.annotate(batch, request)
         return sentences
 
 

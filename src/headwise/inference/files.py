@@ -10,6 +10,7 @@ from headwise.formats import WORD_FORMATS, format_of, read
 from headwise.formats.files import StrPath, is_regular_file, read_pieces, source_name
 from headwise.formats.jsonl import read_records
 from headwise.inference.engine import Engine
+from headwise.inference.request import Request
 from headwise.inference.streams import with_pauses
 from headwise.render.layout import printable
 from headwise.tokenization.segmenter import number_sentences
@@ -38,7 +39,9 @@ def parse_files(
         format = reading.format or format_of(path, "text", INPUT_FORMATS)
         if format in WORD_FORMATS:
             sentences = read(path, format=format, encoding=reading.encoding)
-            stream = engine.parse_words(_as_it_comes(sentences, path), reading.keep_tags)
+            stream = engine.parse_words(
+                _as_it_comes(sentences, path), Request(keep_tags=reading.keep_tags)
+            )
         elif format == "jsonl":
             records = read_records(path, reading.encoding, reading.text_field, reading.id_field)
             stream = map(_named, engine.parse_texts(_as_it_comes(records, path)))

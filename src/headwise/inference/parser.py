@@ -8,6 +8,7 @@ from headwise.errors import InputError
 from headwise.formats import sentence_of
 from headwise.formats.files import StrPath
 from headwise.inference.engine import Engine, Options
+from headwise.inference.request import Request
 from headwise.model.folder import DEFAULT_MODEL, read_model
 from headwise.tokenization.segmenter import number_sentences
 
@@ -18,36 +19,52 @@ class Parser:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def parse(self, text: str) -> Document:
-        """Split raw text into sentences and words, and annotate them."""
+    def parse(self, text: str, *, probabilities: bool = False) -> Document:
+        """Split raw text into sentences and words, and annotate them.
+
+        Here and below, `probabilities` fills each sentence's `head_probabilities`.
+        """
         if not isinstance(text, str):
             raise TypeError(
                 f"parse takes one string, not {type(text).__name__}; use pipe(texts) for several, "
                 'or parse_tokens([["Dogs", "bark"]]) for words'
             )
-        [document] = self.pipe([text])
+        [document] = self.pipe([text], probabilities=probabilities)
         return document
 
-    def pipe(self, texts: Iterable[str]) -> Iterator[Document]:
+    def pipe(self, texts: Iterable[str], *, probabilities: bool = False) -> Iterator[Document]:
         """One Document for each text, lazily and in order. Small texts are batched together."""
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts, as in pipe([text]); use parse(text) for one")
-        finished = self._engine.parse_texts(enumerate(map(_checked_text, texts)))
+        request = Request(probabilities=probabilities)
+        finished = self._engine.parse_texts(enumerate(map(_checked_text, texts)), request)
         return (_document(sentences) for _, sentences in chain.from_iterable(finished))
 
-    def parse_tokens(self, sentences: Iterable[Sequence[str]]) -> Document:
+    def parse_tokens(
+        self, sentences: Iterable[Sequence[str]], *, probabilities: bool = False
+    ) -> Document:
         """Annotate sentences that are already split into words."""
         given = [_sentence(forms, number) for number, forms in enumerate(sentences, 1)]
-        return _document(list(self.annotate(given)))
+        return _document(list(self.annotate(given, probabilities=probabilities)))
 
     def annotate(
-        self, sentences: Iterable[Sentence] | Document, *, keep_tags: bool = False
+        self,
+        sentences: Iterable[Sentence] | Document,
+        *,
+        keep_tags: bool = False,
+        keep_arcs: bool = False,
+        probabilities: bool = False,
     ) -> Iterator[Sentence]:
-        """Annotated copies, lazily and in order. `keep_tags` keeps the tags and lemmas given."""
+        """Annotated copies, lazily and in order.
+
+        `keep_tags` keeps the tags and lemmas given. `keep_arcs` keeps the heads and relations
+        given, and builds the best tree around them.
+        """
         if isinstance(sentences, Document):
             sentences = sentences.sentences
         checked = map(_checked_sentence, sentences)
-        return chain.from_iterable(self._engine.parse_words(checked, keep_tags))
+        request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, probabilities=probabilities)
+        return chain.from_iterable(self._engine.parse_words(checked, request))
 
     def __repr__(self) -> str:
         return f"<headwise.Parser {self._engine.model.name!r}>"
