@@ -11,7 +11,11 @@ from headwise.model.folder import DEFAULT_MODEL, find_model, read_model
 from headwise.render.layout import printable
 
 
-def info(model: Annotated[str, Argument()] = DEFAULT_MODEL) -> None:
+def info(
+    model: Annotated[
+        str, Argument(help="A model folder, a bundled model's name, or hf://owner/name.")
+    ] = DEFAULT_MODEL,
+) -> None:
     """Check a model's files, and show what it is."""
     try:
         lines = [f"- Folder: {find_model(model)}", *describe(read_model(model)).splitlines()]

@@ -9,6 +9,7 @@ from typing import Any, get_origin
 from headwise.decoding import ALGORITHMS
 from headwise.errors import ModelError
 from headwise.formats.files import StrPath, replacing
+from headwise.model.hub import repository_of
 from headwise.model.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
@@ -62,6 +63,8 @@ def checksum(content: bytes) -> str:
 
 def find_model(model: StrPath) -> Path:
     """A bundled model's name means that model wherever we run; `./en` is a folder."""
+    if repository := repository_of(model):
+        return repository.download(MANIFEST).parent
     bundled = sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
     if model in bundled:
         return BUNDLED / model
@@ -74,12 +77,15 @@ def find_model(model: StrPath) -> Path:
 
 
 def read_model(model: StrPath) -> Model:
-    folder = find_model(model)
+    folder, repository = find_model(model), repository_of(model)
     manifest = _read_manifest(folder / MANIFEST)
     files = {}
     for name, expected in manifest.files.items():
         path = folder / name
-        if not name.isprintable() or path.resolve().parent != folder.resolve():
+        if repository:
+            # From the manifest's commit, even if the branch has moved since.
+            path = repository.download(name, commit=folder.name)
+        elif not name.isprintable() or path.resolve().parent != folder.resolve():
             raise ModelError(f"{folder / MANIFEST}: {name!r} points outside the model's folder")
         if not path.is_file():
             raise ModelError(f"{path} is missing; copy the whole model folder again")
