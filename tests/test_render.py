@@ -1,10 +1,18 @@
+import random
+import shutil
+import subprocess
+from itertools import combinations
 from xml.etree import ElementTree
 
-from helpers import CLEAN
+import numpy as np
+import pytest
+from helpers import CLEAN, INPUTS, run
+from offline_page import open_page
 
 import headwise
 
 HOSTILE = ["<script>", "&", "]]>", r"\input{x}", "%", "[bold]", "\x1b[31m", "\u202eabc"]
+SHOWN = [*HOSTILE[:-2], r"\x1b[31m", r"\u202eabc"]
 
 
 def sentence(forms, heads):
@@ -25,7 +33,7 @@ def test_crossing_arcs_and_cycles_are_drawn():
     for heads in ([3, 4, 0, 3], [2, 1, 4, 3]):
         drawing = headwise.draw(sentence("abcd", heads))
         assert str(drawing).count(">") == sum(map(bool, heads))
-        assert drawing.latex.count(r"\depedge") == sum(map(bool, heads))
+        assert drawing.latex.count(r"\depedge[") == sum(map(bool, heads))
 
 
 def test_svg_has_every_word_and_label():
@@ -35,12 +43,142 @@ def test_svg_has_every_word_and_label():
     assert sorted(texts) == sorted(expected)
 
 
-def test_words_stay_text():
-    drawing = headwise.draw(sentence(HOSTILE, range(len(HOSTILE))))
-    shown = [*HOSTILE[:-2], r"\x1b[31m", r"\u202eabc"]
-    assert [t for t in ElementTree.fromstring(drawing.svg).itertext() if t != "dep"] == shown
-    assert all(word in str(drawing) for word in shown)
-    for output in (drawing.html, drawing._repr_html_(), drawing.latex):
-        assert "<script>" not in output
-        assert "\x1b" not in output
-    assert r"{\textbackslash{}input\{x\}} \& {\%}" in drawing.latex
+def hostile_sentence():
+    words = [
+        headwise.Word(id, text, upos=text, head=id - 1, deprel=text)
+        for id, text in enumerate(HOSTILE, 1)
+    ]
+    return headwise.Sentence(
+        words, [f"# {key} = {' '.join(HOSTILE)}" for key in ("sent_id", "text")]
+    )
+
+
+def random_sentence(chance):
+    """Any heads at all: missing, out of range, in cycles, and several roots."""
+    count = chance.randint(1, 14)
+    return headwise.Sentence(
+        [
+            headwise.Word(
+                id,
+                chance.choice([",", "of", "努爾哈赤", "12 500", "Grünkohlplatte"]),
+                upos=chance.choice(["_", "X", "PROPN"]),
+                head=chance.choice([None, 0, *range(count + 2)]),
+                deprel=chance.choice(["cc", "nsubj", "compound:prt", "定语"]),
+            )
+            for id in range(1, count + 1)
+        ]
+    )
+
+
+def test_a_head_that_no_arc_can_show_is_spelled_out():
+    broken = sentence("abcde", [0, 2, 9, None, None])
+    broken.words[-1].deprel = "_"
+    drawing, labels = headwise.draw(broken), ["dep", "dep (head 2)", "dep (head 9)", "dep (head _)"]
+    assert [line[4:] for line in str(drawing).splitlines()[1:]] == [*labels, "_"]
+    assert list(ElementTree.fromstring(drawing.svg).itertext()) == [*labels, *"abcde"]
+    assert drawing.latex.count(r"\deproot[") == 4
+
+
+def test_text_stays_text_in_the_terminal_and_in_svg():
+    drawing = headwise.draw(hostile_sentence())
+    assert sorted(ElementTree.fromstring(drawing.svg).itertext()) == sorted(SHOWN * 3)
+    title, *lines = str(drawing).splitlines()
+    assert title.split()[1:] == SHOWN
+    assert [line.split()[-3:] for line in lines] == [[text] * 3 for text in SHOWN]
+
+
+# Every text's box, and a point every two pixels along every line.
+MEASURE = """svg => ({
+    size: [svg.width.baseVal.value, svg.height.baseVal.value],
+    boxes: [...svg.querySelectorAll("text")].map(text => {
+        const box = text.getBBox();
+        return [box.x, box.y + 1, box.x + box.width, box.y + box.height - 1];
+    }),
+    lines: [...svg.querySelectorAll("path[stroke]")].map(path =>
+        Array.from({length: path.getTotalLength() / 2}, (_, step) => {
+            const point = path.getPointAtLength(2 * step);
+            return [point.x, point.y];
+        })),
+})"""
+
+
+def test_in_a_browser_nothing_overlaps_and_text_stays_text():
+    chance = random.Random(0)
+    sentences = [hostile_sentence(), *(random_sentence(chance) for _ in range(20))]
+    with open_page(headwise.draw(sentences).html) as page:
+        assert page.locator("script").count() == 0
+        assert page.locator("figcaption").first.text_content().split() == SHOWN * 2
+        trees = [svg.evaluate(MEASURE) for svg in page.locator("svg").all()]
+    for drawn, tree in zip(sentences, trees, strict=True):
+        boxes, (width, height) = tree["boxes"], tree["size"]
+        assert len(tree["lines"]) == len(drawn.words)
+        assert all(a >= 0 and b >= 0 and c <= width and d <= height for a, b, c, d in boxes)
+        for one, other in combinations(boxes, 2):
+            assert one[2] < other[0] or other[2] < one[0] or one[3] < other[1] or other[3] < one[1]
+        points = [point for line in tree["lines"] for point in line]
+        assert not any(a < x < c and b < y < d for a, b, c, d in boxes for x, y in points)
+        # Points that are 2 apart along two lines which cross or merge are at most 1.5 apart.
+        for one, other in combinations(tree["lines"], 2):
+            assert np.linalg.norm(np.array(one)[:, None] - other, axis=2).min() > 2
+
+
+def compile_tex(folder, name):
+    if not shutil.which("pdflatex") or not shutil.which("pdftotext"):
+        pytest.skip("pdflatex or pdftotext is not installed")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", name]
+    result = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+    assert result.returncode == 0, result.stdout[-2000:]
+    command = ["pdftotext", "-raw", f"{name}.pdf", "-"]
+    return subprocess.check_output(command, cwd=folder, encoding="utf-8")
+
+
+def test_latex_compiles_alone_and_its_text_stays_text(tmp_path):
+    others = ["--", "#1$_^~|", '"', r"\&", r"\\", "}", "^^M", r"\end{deptext}"]
+    sentences = [hostile_sentence(), sentence(others, [3, 4, 0, 0, 6, 5, 7, None])]
+    sentences[1].comments = ["# text = one\n\\undefined ^^M\\undefined"]
+    (tmp_path / "trees.tex").write_text(headwise.draw(sentences).latex)
+    first, second, _ = (
+        "".join(page.split()) for page in compile_tex(tmp_path, "trees").split("\f")
+    )
+    assert [first.count(text) for text in SHOWN] == [3] * len(SHOWN)
+    assert "".join(others) in second
+
+
+def test_latex_compiles_inside_a_document(tmp_path):
+    latex = headwise.draw(sentence(["„Grüße“", "žluťoučký", "«ą»"], [0, 1, 1])).latex
+    (tmp_path / "trees.tex").write_text(latex, encoding="utf-8")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{tikz-dependency}"
+        r"\begin{document}\input{trees}\input{trees} Afterwards\end{document}"
+    )
+    text = compile_tex(tmp_path, "paper")
+    assert (text.count("dep"), text.count("Afterwards")) == (6, 1)
+
+
+def test_a_sentence_too_wide_for_tex_is_named():
+    with pytest.raises(headwise.HeadwiseError, match=r"sentence 1: .* too wide for TeX"):
+        _ = headwise.draw(sentence(["word"] * 500, range(500))).latex
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("a.SVG", "svg"), ("a.html", "html"), ("a.tex", "latex")]
+)
+def test_show_takes_the_format_from_the_name(name, part, tmp_path):
+    assert run("show", CLEAN, "-o", tmp_path / name).returncode == 0
+    expected = getattr(headwise.draw(headwise.read(CLEAN)), part)
+    assert (tmp_path / name).read_text(encoding="utf-8") == expected
+
+
+def test_show_reads_standard_input_and_other_encodings():
+    drawing = headwise.draw(headwise.read(CLEAN))
+    assert run("show", input=CLEAN.read_text(encoding="utf-8")).stdout == f"{drawing}\n\n"
+    utf16 = INPUTS / "refused" / "utf16.conllu"
+    assert run("show", utf16, "--encoding", "utf-16", "--to", "svg").stdout == drawing.svg
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a.png", "use --to"), ("in.txt", "is an input file")])
+def test_show_refuses_an_output_that_would_mislead_or_destroy(name, cause, tmp_path):
+    source = shutil.copy(CLEAN, tmp_path / "in.txt")
+    result = run("show", source, "-o", tmp_path / name)
+    assert (result.returncode, cause in result.stderr) == (2, True)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [CLEAN.read_bytes()]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from headwise.cli import models, parsing, scoring, training
+from headwise.cli import models, parsing, pictures, scoring, serving, training
 
 app = typer.Typer(
     add_completion=False,
@@ -37,4 +37,6 @@ app.command()(parsing.parse)
 app.command()(parsing.corpus)
 app.command()(training.train)
 app.command()(scoring.evaluate)
+app.command()(pictures.show)
+app.command()(serving.serve)
 app.command()(models.info)

@@ -1,13 +1,34 @@
 """Trees for LaTeX's tikz-dependency package."""
 
-from headwise.document import Sentence
-from headwise.render.layout import arc_levels, dependents, printable
+import re
+from collections.abc import Sequence
+from itertools import pairwise
 
+from rich.cells import cell_len
+
+from headwise.document import UNSET, Sentence, place
+from headwise.errors import InputError
+from headwise.render.layout import Arc, Room, arcs_of, printable, spread
+
+_START = r"""% Compile this file, or \input it into a document that loads tikz-dependency.
+\ifdefined\depedge\else
+  \documentclass[tikz,border=6pt]{standalone}
+  \usepackage{tikz-dependency}
+  \ifdefined\Umathchar\else\usepackage[T1]{fontenc}\fi
+  % For a script other than Latin, run xelatex or lualatex with a font that has it:
+  % \usepackage{fontspec}\setmainfont{Noto Serif CJK SC}
+  \def\headwiseEnd{\end{document}}
+  \begin{document}
+\fi
+
+"""
+_END = "\\csname headwiseEnd\\endcsname\n"
 _ESCAPES = str.maketrans(
     {
         **{special: "\\" + special for special in "#$%_{}"},
-        # The package takes over \& to separate the words.
+        # The package takes over \& to separate the words, and babel may take over ".
         "&": r"\symbol{38}",
+        '"': r"\symbol{34}",
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -16,27 +37,70 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
     }
 )
+# Fonts would join these pairs into dashes, quotation marks and the like.
+_LIGATURE = re.compile(r"(?<=([-`',<>]))(?=\1)|(?<=[!?])(?=`)")
+# In em. Only TeX knows how wide a word is, so words are guessed narrow and labels wide.
+WORD_CELL, LABEL_CELL, LABEL_PADDING, WORD_GAP = 0.4, 0.4, 2.2, 1.0
+# TeX's lengths end at 16,384 pt, and the real words are wider than the guess.
+WIDEST = 1100
 
 
-def format_latex(sentence: Sentence) -> str:
-    arcs = dependents(sentence)
-    heights = arc_levels(arcs)
-    forms = r" \& ".join(_escaped(word.form) for word in sentence.words)
-    lines = [
-        r"\begin{dependency}",
-        r"  \begin{deptext}[column sep=1.5em]",
-        rf"    {forms} \\",
-        r"  \end{deptext}",
+def format_latex(sentences: Sequence[Sentence]) -> str:
+    return _START + "".join(map(_tree, sentences)) + _END
+
+
+def _tree(sentence: Sentence) -> str:
+    arcs = arcs_of(sentence)
+    forms = [printable(word.form) for word in sentence.words]
+    tags = [printable(word.upos) if word.upos != UNSET else "" for word in sentence.words]
+    widths = [
+        WORD_GAP + WORD_CELL * max(cell_len(form), cell_len(tag))
+        for form, tag in zip(forms, tags, strict=True)
     ]
-    for word in sentence.words:
-        if word.head == 0:
-            top = 3 * (max(heights, default=0) + 1)
-            lines.append(rf"  \deproot[edge height={top}ex]{{{word.id}}}{_escaped(word.deprel)}")
-    for (head, word), height in zip(arcs, heights, strict=True):
-        ends = f"{{{head}}}{{{word.id}}}"
-        lines.append(rf"  \depedge[edge height={3 * height}ex]{ends}{_escaped(word.deprel)}")
-    return "\n".join([*lines, r"\end{dependency}"]) + "\n\n"
+    centres = spread(widths, _rooms(arcs))
+    if max(centres.values(), default=0) > WIDEST:
+        raise InputError(f"{place(sentence)}: this sentence is too wide for TeX; draw it as SVG")
+    row = []
+    for id, form in enumerate(forms, 1):
+        if id > 1:
+            extra = centres[id] - centres[id - 1] - (widths[id - 1] + widths[id - 2]) / 2
+            row.append(rf"\&[{extra:.1f}em]" if extra >= 0.1 else r"\&")
+        row.append(_escaped(form))
+    rows = [" ".join(row)]
+    if any(tags):
+        rows.append(r" \& ".join(map(_escaped, tags)))
+    lines = [
+        f"% {printable(sentence.text)}",
+        r"\begin{dependency}[edge slant=2pt]",
+        r"  \begin{deptext}[column sep=0.6em, row sep=0.2ex, row 2/.style={font=\scriptsize}]",
+        *(rf"    {cells} \\" for cells in rows),
+        r"  \end{deptext}",
+        # The tallest come first, so that no line is drawn over a label.
+        *map(_edge, sorted(arcs, key=lambda arc: -arc.level)),
+        r"\end{dependency}",
+    ]
+    return "\n".join(lines) + "\n\n"
+
+
+def _rooms(arcs: list[Arc]) -> list[Room]:
+    def width(arc: Arc) -> float:
+        return LABEL_PADDING + LABEL_CELL * cell_len(arc.label)
+
+    stems = pairwise(arc for arc in arcs if not arc.head)
+    return [
+        *(Room(*arc.span, width(arc)) for arc in arcs if arc.head),
+        *(Room(left.word, right.word, (width(left) + width(right)) / 2) for left, right in stems),
+    ]
+
+
+def _edge(arc: Arc) -> str:
+    end = f"{{{arc.word}}}{_escaped(arc.label)}"
+    if arc.head:
+        return rf"  \depedge[edge height={3 * arc.level}ex, rounded corners=2pt]{{{arc.head}}}{end}"
+    # This height is measured from the middle of the word.
+    return rf"  \deproot[edge height={3 * arc.level + 2}ex]{end}"
 
 
 def _escaped(text: str) -> str:
-    return "{" + printable(text).translate(_ESCAPES) + "}"
+    pieces = _LIGATURE.sub("\n", text).translate(_ESCAPES)
+    return "{" + pieces.replace("\n", r"\kern0pt{}") + "}"

@@ -1,13 +1,37 @@
-"""What every picture shares: how high each arc goes, and words made safe to show."""
+"""What every picture shares: its arcs, the room that they need, and words made safe to show."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import regex
 
-from headwise.document import Sentence, Word
+from headwise.document import UNSET, Sentence, Word
 
 # Controls, direction overrides, line separators, and what XML forbids.
 _UNSAFE = regex.compile(r"[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+class Arc(NamedTuple):
+    """A line to a word. Without a `head` it is a stem, which comes straight down from the top."""
+
+    head: int | None
+    word: int
+    label: str
+    level: int
+
+    @property
+    def span(self) -> tuple[int, int]:
+        head = self.head or self.word
+        return min(head, self.word), max(head, self.word)
+
+
+class Room(NamedTuple):
+    """The least distance between the centres of two words."""
+
+    left: int
+    right: int
+    distance: float
 
 
 def printable(text: str) -> str:
@@ -15,13 +39,31 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def dependents(sentence: Sentence) -> list[tuple[int, Word]]:
-    """Each word whose head is another word, after the id of that head."""
-    return [
-        (word.head, word)
+def head_word(word: Word, sentence: Sentence) -> int | None:
+    """The id of the word's head, if that is another word of the sentence."""
+    if word.head and word.head != word.id and 0 < word.head <= len(sentence.words):
+        return word.head
+    return None
+
+
+def label_of(word: Word, sentence: Sentence) -> str:
+    """The relation, and the HEAD column too where no arc can show it."""
+    label = printable(word.deprel)
+    if word.head == 0 or head_word(word, sentence) or (word.head is None and label == UNSET):
+        return label
+    return f"{label} (head {UNSET if word.head is None else word.head})"
+
+
+def arcs_of(sentence: Sentence) -> list[Arc]:
+    """An arc for each word that has a head or a relation."""
+    arcs = [
+        Arc(head_word(word, sentence), word.id, label_of(word, sentence), 0)
         for word in sentence.words
-        if word.head and word.head != word.id and 0 < word.head <= len(sentence.words)
+        if word.head is not None or word.deprel != UNSET
     ]
+    heights = levels([arc.span for arc in arcs if arc.head])
+    top, rest = max(heights, default=0) + 1, iter(heights)
+    return [arc._replace(level=next(rest) if arc.head else top) for arc in arcs]
 
 
 def levels(spans: Sequence[tuple[int, int]]) -> list[int]:
@@ -35,5 +77,15 @@ def levels(spans: Sequence[tuple[int, int]]) -> list[int]:
     return result
 
 
-def arc_levels(arcs: list[tuple[int, Word]]) -> list[int]:
-    return levels([(min(head, word.id), max(head, word.id)) for head, word in arcs])
+def spread(widths: Sequence[float], rooms: Iterable[Room]) -> dict[int, float]:
+    """The centre of each word by its id, as far left as the widths and the rooms allow."""
+    ending_at = defaultdict(list)
+    for room in rooms:
+        ending_at[room.right].append(room)
+    centres: dict[int, float] = {}
+    edge = 0.0
+    for id, width in enumerate(widths, 1):
+        demands = (centres[room.left] + room.distance for room in ending_at[id])
+        centres[id] = max([edge + width / 2, *demands])
+        edge = centres[id] + width / 2
+    return centres

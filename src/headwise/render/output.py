@@ -8,8 +8,9 @@ from headwise.formats import format_of
 from headwise.formats.conll import format_conllu, format_conllx
 from headwise.formats.files import StrPath, open_output
 from headwise.formats.jsonl import format_jsonl
+from headwise.render.html import format_figures, format_html
 from headwise.render.latex import format_latex
-from headwise.render.svg import format_figures, format_html, format_svg
+from headwise.render.svg import format_svg
 from headwise.render.terminal import format_tree
 
 Sentences = Document | Sentence | Iterable[Sentence] | Iterable[Document]
@@ -56,7 +57,7 @@ class Drawing:
 
     @property
     def latex(self) -> str:
-        return "".join(map(format_latex, self._sentences))
+        return format_latex(self._sentences)
 
     def __repr__(self) -> str:
         return dumps(self._sentences, "tree").rstrip("\n")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from rich.cells import cell_len
 
 from headwise.document import UNSET, Sentence
-from headwise.render.layout import dependents, levels, printable
+from headwise.render.layout import head_word, label_of, levels, printable
 
 UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 _BOX = " │││─┘┐┤─└┌├─┴┬┼"
@@ -14,7 +14,7 @@ _BOX = " │││─┘┐┤─└┌├─┴┬┼"
 def format_tree(sentence: Sentence) -> str:
     columns = [
         _padded([printable(word.form) for word in sentence.words]),
-        _padded([printable(word.deprel) for word in sentence.words]),
+        _padded([label_of(word, sentence) for word in sentence.words]),
         [printable(word.upos) if word.upos != UNSET else "" for word in sentence.words],
     ]
     lines = [
@@ -31,8 +31,9 @@ def _padded(cells: list[str]) -> list[str]:
 
 def _rails(sentence: Sentence) -> list[str]:
     families = defaultdict(list)
-    for head, word in dependents(sentence):
-        families[head - 1].append(word.id - 1)
+    for row, word in enumerate(sentence.words):
+        if head := head_word(word, sentence):
+            families[head - 1].append(row)
     spans = [(min(head, *rows), max(head, *rows) + 1) for head, rows in families.items()]
     heights = levels(spans)
     width = 2 * max(heights, default=0)

@@ -1,0 +1,13 @@
+"""A guard for the commands whose output could not stand in for their input."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from headwise.errors import UsageError
+from headwise.formats.files import STANDARD_STREAM
+
+
+def check_not_an_input(output: str, inputs: Iterable[str]) -> None:
+    files = {Path(name).resolve() for name in inputs if name != STANDARD_STREAM}
+    if Path(output).resolve() in files:
+        raise UsageError(f"-o {output}: this is an input file, and would be lost; name another")
