@@ -112,6 +112,17 @@ def test_corpus_joins_a_running_cluster(ray, tmp_path):
     assert (tmp_path / "out" / "a.tree").read_text(encoding="utf-8").startswith("# Dogs bark.\n")
 
 
+def test_corpus_takes_the_options_for_probabilities(ray, tmp_path):
+    source = tmp_path / "a.conllu"
+    source.write_text(CLEAN.read_text(encoding="utf-8").replace("\t2\tnsubj", "\t_\t_"), "utf-8")
+    options = ["--confidence", "--k-best", "2", "--keep-arcs"]
+    address = ray.get_runtime_context().gcs_address
+    run("corpus", tmp_path, "-o", tmp_path / "out", "--ray-address", address, *options)
+    written = (tmp_path / "out" / "a.conllu").read_text(encoding="utf-8")
+    assert "# tree_rank = 2" in written
+    assert written == run("parse", source, *options).stdout
+
+
 def test_map_batches(ray, exact_parser):
     texts = [*prose(12), None]
     rows = (

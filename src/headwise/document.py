@@ -1,5 +1,6 @@
 """Documents, sentences, tokens and words: plain data, with `_` for a column that is not set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import NamedTuple
@@ -77,6 +78,12 @@ class Sentence:
     confidence: float | None = None
     # [dependent, head], with the root at index 0. Filled only on request.
     head_probabilities: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
+    # Among the K best trees: the place, from 1, and the logarithm of `confidence`.
+    rank: int | None = None
+    score: float | None = None
+    # Until they become sentences, those trees: each one's score, and its words that differ.
+    _trees: Sequence[tuple[float, list[Word]]] = field(default=(), repr=False, compare=False)
+    _shows_confidence: bool = field(default=False, repr=False, compare=False)
 
     @property
     def tokens(self) -> list[Token]:
@@ -103,6 +110,10 @@ class Sentence:
 @dataclass(slots=True)
 class Document:
     sentences: list[Sentence] = field(default_factory=list)
+
+
+def comment_key(comment: str) -> str:
+    return comment.removeprefix("#").partition("=")[0].strip()
 
 
 def comment_value(sentence: Sentence, key: str) -> str | None:

@@ -51,6 +51,15 @@ Precision = Annotated[
 Device = Annotated[DeviceName, Option(help="cuda needs onnxruntime-gpu.")]
 Encoding = Annotated[str | None, Option(help="Of the input files. Default: UTF-8.")]
 KeepTags = Annotated[bool, Option("--keep-tags", help="Keep the input's tags and lemmas.")]
+KeepArcs = Annotated[
+    bool, Option("--keep-arcs", help="Keep the input's heads and relations, and complete the tree.")
+]
+Confidence = Annotated[
+    bool, Option("--confidence", help="Write the chance that each head, label and tree is right.")
+]
+KBest = Annotated[
+    int | None, Option(min=1, metavar="K", help="Write each sentence's K best trees, with scores.")
+]
 TextField = Annotated[str, Option(help="In JSON Lines input, the field with the text.")]
 IdField = Annotated[
     str | None, Option(help="In JSON Lines input, the field with the id. Default: the line number.")

@@ -11,13 +11,15 @@ from typer import Argument, Option
 
 from headwise.cli import options
 from headwise.cli.progress import bar, say, status_line
+from headwise.formats import format_of
 from headwise.formats.files import STANDARD_STREAM, open_output
 from headwise.inference.engine import Engine, Options
 from headwise.inference.files import Reading, parse_files
+from headwise.inference.request import Request
 from headwise.integrations.cluster import LOCAL, parse_on_ray
 from headwise.integrations.corpus import Corpus
 from headwise.model.folder import DEFAULT_MODEL, read_model
-from headwise.render.output import writer_for
+from headwise.render.output import WRITERS, writer_for
 
 
 def parse(
@@ -33,6 +35,9 @@ def parse(
     precision: options.Precision = None,
     device: options.Device = "cpu",
     encoding: options.Encoding = None,
+    confidence: options.Confidence = False,
+    k_best: options.KBest = None,
+    keep_arcs: options.KeepArcs = False,
     keep_tags: options.KeepTags = False,
     text_field: options.TextField = "text",
     id_field: options.IdField = None,
@@ -41,7 +46,9 @@ def parse(
     settings = Options(
         threads=threads, precision=precision, device=device, decoder=decoder, may_fork=True
     )
-    reading = Reading(input_format, encoding, keep_tags, text_field, id_field)
+    request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, k_best=k_best)
+    reading = Reading(input_format, encoding, text_field, id_field, request, confidence)
+    reading.check(output_format or format_of(output, "conllu", tuple(WRITERS)), decoder)
     engine, writer = Engine(read_model(model), settings), writer_for(output_format, output)
     # Parsing makes many objects and no cycles, and collecting would also copy forked pages.
     gc.freeze()
@@ -73,14 +80,19 @@ def corpus(
     precision: options.Precision = None,
     device: options.Device = "cpu",
     encoding: options.Encoding = None,
+    confidence: options.Confidence = False,
+    k_best: options.KBest = None,
+    keep_arcs: options.KeepArcs = False,
     keep_tags: options.KeepTags = False,
     text_field: options.TextField = "text",
     id_field: options.IdField = None,
 ) -> None:
     """Parse a folder of files on Ray. A rerun does only what is missing."""
     settings = Options(threads=threads, precision=precision, device=device, decoder=decoder)
-    reading = Reading(input_format, encoding, keep_tags, text_field, id_field)
+    request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, k_best=k_best)
+    reading = Reading(input_format, encoding, text_field, id_field, request, confidence)
     work = Corpus(input_dir, output, output_format or "conllu", reading)
+    reading.check(work.format, decoder)
     tasks, already_done, errors = work.plan()
     for error in errors:
         say(f"headwise: {error}")

@@ -4,8 +4,31 @@ This is the quadratic, path-growing form (Tarjan 1977). To leave the root one ch
 first by how few root arcs they have: a node then takes the root only when nothing else can head it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
+
+
+class Contraction(NamedTuple):
+    """Nodes are the words, by their ids, and then the cycles, from the inside out."""
+
+    arcs: dict[int, tuple[int, int]]  # each node's best arc: its word inside, and its head
+    parents: dict[int, int]  # the cycle that a node lies on
+
+    def entered(self) -> set[int]:
+        """The nodes whose arcs the tree has: an arc displaces those inside the node it enters."""
+        nodes = set(self.arcs)
+        for node in sorted(self.arcs, reverse=True):
+            if node in nodes:
+                inner = self.arcs[node][0]
+                while inner != node:
+                    nodes.remove(inner)
+                    inner = self.parents[inner]
+        return nodes
+
+    def heads(self) -> list[int]:
+        return [head for _, head in sorted(self.arcs[node] for node in self.entered())]
 
 
 def edmonds(scores: NDArray[np.float64]) -> list[int] | None:
@@ -24,6 +47,11 @@ def edmonds(scores: NDArray[np.float64]) -> list[int] | None:
 
 
 def _best_tree(scores: NDArray[np.float64], *, root_last: bool) -> list[int] | None:
+    contraction = contract(scores, root_last=root_last)
+    return contraction.heads() if contraction else None
+
+
+def contract(scores: NDArray[np.float64], *, root_last: bool) -> Contraction | None:
     size = len(scores)
     # Rows are nodes: words, and cycles, each of which reuses the row of a member. Columns stay
     # words, and `entries[row, head]` is the word inside the node at which that arc arrives.
@@ -66,18 +94,4 @@ def _best_tree(scores: NDArray[np.float64], *, root_last: bool) -> list[int] | N
             scores[head_row, row_of_word == head_row] = -np.inf
             node_of_row[head_row], nodes = nodes, nodes + 1
         finished.update(path)
-    return _expand(arcs, parents, size)
-
-
-def _expand(arcs: dict[int, tuple[int, int]], parents: dict[int, int], size: int) -> list[int]:
-    """Outermost first, a node's arc displaces those of the nodes inside it that it enters."""
-    heads = [0] * size
-    displaced = set()
-    for node in sorted(arcs, reverse=True):
-        if node not in displaced:
-            inner, head = arcs[node]
-            heads[inner] = head
-            while inner != node:
-                displaced.add(inner)
-                inner = parents[inner]
-    return heads[1:]
+    return Contraction(arcs, parents)

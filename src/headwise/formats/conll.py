@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from headwise.document import UNSET, Origin, Sentence, Token, Word
 from headwise.errors import input_error
+from headwise.formats.confidence import remove_figures, with_figures
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 DEPS = COLUMNS.index("DEPS")
@@ -104,7 +105,7 @@ def _has_projective_columns(sentence: Sentence, word: Word) -> bool:
 
 
 def without_tree(sentence: Sentence) -> Sentence:
-    """A copy without heads and relations, or the columns that go stale with them."""
+    """A copy without heads and relations, or what goes stale with them."""
     words = [
         Word(
             *(word.id, word.form, word.lemma, word.upos, word.xpos, word.feats),
@@ -119,7 +120,9 @@ def without_tree(sentence: Sentence) -> Sentence:
         for after, columns in sentence._empty_nodes
     ]
     multiwords = [replace(token) for token in sentence._multiwords]
-    return Sentence(words, list(sentence.comments), multiwords, empty_nodes, sentence._origin)
+    copy = Sentence(words, list(sentence.comments), multiwords, empty_nodes, sentence._origin)
+    remove_figures(copy)
+    return copy
 
 
 def format_conllu(sentence: Sentence) -> str:
@@ -131,6 +134,8 @@ def format_conllu(sentence: Sentence) -> str:
             for word in sentence.words
         ]
         sentence = replace(sentence, words=words)
+    if sentence._shows_confidence or sentence.rank:
+        sentence = with_figures(sentence)
     return _format_rows(sentence)
 
 

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from headwise.document import UNSET, Sentence
 from headwise.errors import input_error
+from headwise.formats.confidence import rounded, sentence_figures
 from headwise.formats.files import StrPath, read_lines, source_name
 
 RECORD_CHARACTERS = 1 << 24
@@ -13,7 +15,7 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def format_jsonl(sentence: Sentence) -> str:
-    record = {
+    record: dict[str, Any] = {
         "sent_id": sentence.sent_id,
         "text": sentence.text,
         "words": [
@@ -46,6 +48,14 @@ def format_jsonl(sentence: Sentence) -> str:
         ],
         "comments": sentence.comments,
     }
+    if sentence._shows_confidence or sentence.rank:
+        record |= sentence_figures(sentence)
+    if sentence._shows_confidence:
+        for entry, word in zip(record["words"], sentence.words, strict=True):
+            entry["confidence"] = rounded(word.confidence)
+            entry["label_confidence"] = rounded(word.label_confidence)
+    if sentence.head_probabilities is not None:
+        record["head_probabilities"] = sentence.head_probabilities.astype(float).round(6).tolist()
     line = json.dumps(record, ensure_ascii=False)
     return (line if line.isascii() else line.translate(_LINE_BREAKS)) + "\n"
 

@@ -1,21 +1,25 @@
 """A batch of sentences through the network, the decoder, the labeller and the tagger."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.decoding import decode, needs_repair
-from headwise.document import UNSET, Sentence, place
+from headwise.decoding import decode, needs_repair, runners_up
+from headwise.document import UNSET, Sentence, Word, place
 from headwise.errors import InputError
-from headwise.inference.network import Floats, Network
+from headwise.inference.calibration import UNCALIBRATED, Calibration, log_softmax
+from headwise.inference.kept_arcs import KeptArcs
+from headwise.inference.network import Encoding, Floats, Network
 from headwise.inference.request import PLAIN, Request
 from headwise.inference.tagger import Tagger
 from headwise.model.batching import Layout, batches_by_length
 from headwise.model.features import ROOT, Featurizer
 from headwise.model.vocabulary import Vocabulary
 
+Indices = NDArray[np.int64]
 LONGEST_GIVEN_SENTENCE = 2000
 # Large enough to share each weight among many words, small enough to stay in the cache.
 BATCH_WORDS = 640
@@ -39,66 +43,168 @@ def batches_of(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
     return [[sentences[i] for i in batch] for batch in batches_by_length(lengths, BATCH_WORDS)]
 
 
+class Choices(NamedTuple):
+    """A batch's trees, with a row for each word. The highest score in a row is 0."""
+
+    layout: Layout
+    encoding: Encoding
+    starts: Indices  # each sentence's first row
+    decoders: list[str]  # the one that made each sentence's tree
+    head_scores: Floats
+    heads: Indices
+    label_scores: Floats
+    labels: Indices
+
+
 class Annotator:
-    def __init__(self, network: Network, vocabulary: Vocabulary, decoder: str) -> None:
+    def __init__(
+        self,
+        network: Network,
+        vocabulary: Vocabulary,
+        decoder: str,
+        calibration: Calibration = UNCALIBRATED,
+        *,
+        may_cross: bool = False,
+    ) -> None:
+        """With `may_cross`, kept arcs that the decoder has no tree for pass to `edmonds`."""
         self.network, self.vocabulary, self.decoder = network, vocabulary, decoder
-        self.featurizer = Featurizer(vocabulary)
+        self.featurizer, self.kept_arcs = Featurizer(vocabulary), KeptArcs(vocabulary)
+        self._calibration, self._may_cross = calibration, may_cross
         self._tagger = Tagger(vocabulary)
 
     def annotate(self, batch: Sequence[Sentence], request: Request = PLAIN) -> None:
-        """Fill in the words of the batch, in place."""
+        """Fill in the batch, in place. With `keep_arcs`, the arcs that it has must be checked."""
+        words = [word for sentence in batch for word in sentence.words]
+        choices = self.choose(batch, request)
+        self._tagger.tag(words, choices.encoding, choices.layout.cells(), request.keep_tags)
+        of_heads = log_softmax(choices.head_scores, self._calibration.head_temperature)
+        of_trees = log_softmax(choices.head_scores, self._calibration.sentence_temperature)
+        # This comes first, since it needs to see which relations were given.
+        if request.k_best:
+            self._rank(batch, words, choices, of_heads, of_trees, request)
+        chosen = np.arange(len(words)), choices.heads
+        labelling = choices.label_scores, choices.labels
+        self._attach(words, choices.heads, of_heads[chosen], *labelling, request)
+        scores = np.add.reduceat(of_trees[chosen], choices.starts, dtype=np.float64)
+        for sentence, confidence in zip(batch, np.exp(scores).tolist(), strict=True):
+            sentence.confidence = confidence
+        if request.probabilities:
+            for sentence, start in zip(batch, choices.starts.tolist(), strict=True):
+                sentence.head_probabilities = np.exp(_matrix(of_heads, start, sentence))
+
+    def choose(self, batch: Sequence[Sentence], request: Request = PLAIN) -> Choices:
+        """Run the network and the decoder, and leave the batch as it is."""
         words = [word for sentence in batch for word in sentence.words]
         layout = Layout.of([len(sentence.words) for sentence in batch], root=True)
         features = layout.pad(self.featurizer.of_words(words))
         features[0] = ROOT
         encoding = self.network.encode(features, layout.lengths)
-        heads, confidences = self._choose_heads(encoding.arcs, layout, batch, request)
-        labels, chances = self._choose_labels(encoding.states, heads, layout)
-        for word, head, label, confidence, chance in zip(
-            words, heads.tolist(), labels, confidences.tolist(), chances.tolist(), strict=True
-        ):
-            if not request.keep_arcs or word.deprel == UNSET:
-                word.deprel = label
-            word.head, word.confidence, word.label_confidence = head, confidence, chance
-        self._tagger.tag(words, encoding, layout.cells(), request.keep_tags)
+        starts = np.flatnonzero(layout.positions == 1)
+        scores = encoding.arcs[layout.sequences, layout.positions]
+        scores[np.arange(scores.shape[1]) >= layout.lengths[layout.sequences, None]] = -np.inf
+        scores[np.arange(len(scores)), layout.positions] = -np.inf
+        if request.keep_arcs:
+            for sentence, start in zip(batch, starts.tolist(), strict=True):
+                self.kept_arcs.restrict(sentence, _rows(scores, start, sentence))
+        decoders, heads = self._choose_heads(batch, scores, starts, request)
+        labelling = self._choose_labels(encoding.states, heads, layout)
+        return Choices(layout, encoding, starts, decoders, scores, heads, *labelling)
 
     def _choose_heads(
-        self, arcs: Floats, layout: Layout, batch: Sequence[Sentence], request: Request
-    ) -> tuple[NDArray[np.int64], Floats]:
-        """Each word's head and its probability."""
-        scores = arcs[layout.sequences, layout.positions]
-        every_word = np.arange(len(scores))
-        scores[np.arange(scores.shape[1]) >= layout.lengths[layout.sequences, None]] = -np.inf
-        scores[every_word, layout.positions] = -np.inf
-        if request.keep_arcs:
-            for row, word in zip(scores, (w for s in batch for w in s.words), strict=True):
-                if word.head is not None:
-                    row[np.arange(len(row)) != word.head] = -np.inf
-        scores -= scores.max(axis=1, keepdims=True)
-        scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
-        heads = scores.argmax(axis=1)
-        greedy = heads.tolist()
-        spans = pairwise([0, *accumulate((layout.lengths - 1).tolist())])
-        for sentence, (start, end) in zip(batch, spans, strict=True):
-            if needs_repair(greedy[start:end], self.decoder):
-                rows = scores[start:end, : end - start + 1]
-                heads[start:end] = decode(np.vstack([rows[:1], rows]), self.decoder)
-            sentence.confidence = float(
-                np.exp(scores[np.arange(start, end), heads[start:end]].sum())
-            )
-            if request.probabilities:
-                matrix = np.exp(scores[start:end, : end - start + 1])
-                sentence.head_probabilities = np.vstack([np.zeros_like(matrix[:1]), matrix])
-        return heads, np.exp(scores[every_word, heads])
+        self, batch: Sequence[Sentence], scores: Floats, starts: Indices, request: Request
+    ) -> tuple[list[str], Indices]:
+        heads = _shift_to_best(scores)
+        greedy, decoders = heads.tolist(), [self.decoder] * len(batch)
+        for index, (sentence, start) in enumerate(zip(batch, starts.tolist(), strict=True)):
+            span = slice(start, start + len(sentence.words))
+            if needs_repair(greedy[span], self.decoder):
+                matrix = _matrix(scores, start, sentence)
+                try:
+                    heads[span] = decode(matrix, self.decoder)
+                except InputError:
+                    if not request.keep_arcs:
+                        raise
+                    if not self._may_cross:
+                        raise self.kept_arcs.crossing(sentence) from None
+                    heads[span], decoders[index] = decode(matrix, "edmonds"), "edmonds"
+        return decoders, heads
 
     def _choose_labels(
-        self, states: Floats, heads: NDArray[np.int64], layout: Layout
-    ) -> tuple[list[str], Floats]:
+        self, states: Floats, heads: Indices, layout: Layout
+    ) -> tuple[Floats, Indices]:
         offsets = heads - layout.positions
         scores = self.network.label(states, layout.cells(), layout.cells(heads), offsets)
-        names, split = self.vocabulary.labels, self.vocabulary.root_labels
-        of_root, of_word = scores[:, :split].argmax(axis=1), scores[:, split:].argmax(axis=1)
-        best = np.where(heads, split + of_word, of_root)
-        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        chances = weights[np.arange(len(best)), best] / weights.sum(axis=1)
-        return [names[index] for index in best.tolist()], chances
+        split, of_root = self.vocabulary.root_labels, heads == 0
+        scores[of_root, split:] = scores[~of_root, :split] = -np.inf
+        return scores, _shift_to_best(scores)
+
+    def _attach(
+        self,
+        words: Sequence[Word],
+        heads: Indices,
+        log_chances: Floats,
+        label_scores: Floats,
+        labels: Indices,
+        request: Request,
+    ) -> None:
+        names, keep = self.vocabulary.labels, request.keep_arcs
+        # The chosen label's score is 0, so its weight is 1.
+        sums = np.exp(label_scores * np.float32(1 / self._calibration.label_temperature)).sum(
+            axis=1
+        )
+        columns = (column.tolist() for column in (heads, np.exp(log_chances), labels, 1 / sums))
+        for word, head, chance, label, label_chance in zip(words, *columns, strict=True):
+            word.head, word.confidence = head, chance
+            if keep and word.deprel != UNSET:
+                word.label_confidence = 1.0
+            else:
+                word.deprel, word.label_confidence = names[label], label_chance
+
+    def _rank(
+        self,
+        batch: Sequence[Sentence],
+        words: Sequence[Word],
+        choices: Choices,
+        of_heads: Floats,
+        of_trees: Floats,
+        request: Request,
+    ) -> None:
+        """Give each sentence its K best trees. An arc that several have is labelled once."""
+        new_arcs: dict[tuple[int, int], Word] = {}
+        for sentence, start, decoder in zip(batch, choices.starts, choices.decoders, strict=True):
+            rows = np.arange(start, start + len(sentence.words))
+            best, matrix = choices.heads[rows], _matrix(choices.head_scores, start, sentence)
+            others = runners_up(matrix, best.tolist(), (request.k_best or 1) - 1, decoder)
+            trees = np.array([best, *others])
+            # Rounding must not make a later tree look better.
+            scores = np.minimum.accumulate(of_trees[rows, trees].sum(axis=1, dtype=np.float64))
+            found = []
+            for heads, score in zip(trees, scores.tolist(), strict=True):
+                arcs = list(zip(rows[heads != best], heads[heads != best], strict=True))
+                new_arcs |= {arc: replace(words[arc[0]]) for arc in arcs if arc not in new_arcs}
+                found.append((score, [new_arcs[arc] for arc in arcs]))
+            sentence._trees = found
+        if new_arcs:
+            rows, heads = np.array(list(new_arcs)).T
+            lengths, positions, sequences = choices.layout
+            layout = Layout(lengths, positions[rows], sequences[rows])
+            labelling = self._choose_labels(choices.encoding.states, heads, layout)
+            self._attach(list(new_arcs.values()), heads, of_heads[rows, heads], *labelling, request)
+
+
+def _shift_to_best(scores: Floats) -> Indices:
+    """Each row's best column, whose score is taken off the row."""
+    best: Indices = scores.argmax(axis=1)
+    scores -= scores[np.arange(len(best)), best][:, None]
+    return best
+
+
+def _rows(scores: Floats, start: int, sentence: Sentence) -> Floats:
+    """The part of a batch's head scores that belongs to a sentence."""
+    return scores[start : start + len(sentence.words), : len(sentence.words) + 1]
+
+
+def _matrix(scores: Floats, start: int, sentence: Sentence) -> Floats:
+    """The same as a square, under a row for the root."""
+    rows = _rows(scores, start, sentence)
+    return np.concatenate([np.full_like(rows[:1], -np.inf), rows])

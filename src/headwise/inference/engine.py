@@ -12,6 +12,7 @@ from headwise.document import Sentence
 from headwise.errors import ModelError, UsageError, check_choice
 from headwise.formats.conll import without_tree
 from headwise.inference.annotator import Annotator, batches_of, check_input
+from headwise.inference.calibration import Calibration
 from headwise.inference.request import PLAIN, Request
 from headwise.inference.sessions import DEVICES, OnnxNetwork
 from headwise.inference.streams import windows
@@ -54,8 +55,11 @@ class Engine:
         self.model, self.options = model, options
         precision = options.precision or ("int8" if options.device == "cpu" else "float32")
         network, vocabulary = OnnxNetwork(model, precision, options.device), model.vocabulary()
-        decoder = model.manifest.decoder if options.decoder == "auto" else options.decoder
-        self.annotator = Annotator(network, vocabulary, decoder)
+        auto = options.decoder == "auto"
+        decoder = model.manifest.decoder if auto else options.decoder
+        self.annotator = Annotator(
+            network, vocabulary, decoder, Calibration.of(model), may_cross=auto
+        )
         self._segmenter = None
         if network.segments:
             self._segmenter = Segmenter(
@@ -87,6 +91,7 @@ class Engine:
             check_input(sentence, self.annotator.vocabulary.input_column)
             copy = without_tree(sentence)
             if request.keep_arcs:
+                self.annotator.kept_arcs.check(sentence)
                 for word, given in zip(copy.words, sentence.words, strict=True):
                     word.head, word.deprel = given.head, given.deprel
             return copy

@@ -6,11 +6,13 @@ from itertools import count
 from typing import TypeVar
 
 from headwise.document import Sentence
+from headwise.errors import UsageError
 from headwise.formats import WORD_FORMATS, format_of, read
 from headwise.formats.files import StrPath, is_regular_file, read_pieces, source_name
 from headwise.formats.jsonl import read_records
 from headwise.inference.engine import Engine
-from headwise.inference.request import Request
+from headwise.inference.ranking import ranked
+from headwise.inference.request import PLAIN, Request
 from headwise.inference.streams import with_pauses
 from headwise.render.layout import printable
 from headwise.tokenization.segmenter import number_sentences
@@ -21,33 +23,55 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read the input. Without a format, each file's name decides."""
+    """How to read the input and what to make of it. Without a format, each file's name decides."""
 
     format: str | None = None
     encoding: str | None = None
-    keep_tags: bool = False
     text_field: str = "text"
     id_field: str | None = None
+    request: Request = PLAIN
+    confidence: bool = False
+
+    def check(self, output_format: str, decoder: str) -> None:
+        self.request.check_decoder(decoder)
+        if self.confidence and output_format not in ("conllu", "jsonl"):
+            raise UsageError(f"{output_format} has no room for --confidence; use conllu or jsonl")
 
 
 def parse_files(
     engine: Engine, paths: Sequence[StrPath], reading: Reading
 ) -> Iterator[list[Sentence]]:
     """Annotated windows of sentences. Each is worth writing out before asking for the next."""
-    ids = count(1)
+    numbers = count(1)
+    for window in _parse_files(engine, paths, reading):
+        for sentence in window:
+            sentence._shows_confidence = reading.confidence
+        if reading.request.k_best:
+            yield from map(ranked, window, numbers)
+        else:
+            yield window
+
+
+def _parse_files(
+    engine: Engine, paths: Sequence[StrPath], reading: Reading
+) -> Iterator[list[Sentence]]:
+    ids, request = count(1), reading.request
     for path in paths:
         format = reading.format or format_of(path, "text", INPUT_FORMATS)
+        if request.keep_arcs and format not in ("conllu", "conllx"):
+            raise UsageError(
+                f"{source_name(path)} is read as {format}, which has no arcs to keep; "
+                "use --from conllu, or leave out --keep-arcs"
+            )
         if format in WORD_FORMATS:
             sentences = read(path, format=format, encoding=reading.encoding)
-            stream = engine.parse_words(
-                _as_it_comes(sentences, path), Request(keep_tags=reading.keep_tags)
-            )
+            stream = engine.parse_words(_as_it_comes(sentences, path), request)
         elif format == "jsonl":
             records = read_records(path, reading.encoding, reading.text_field, reading.id_field)
-            stream = map(_named, engine.parse_texts(_as_it_comes(records, path)))
+            stream = map(_named, engine.parse_texts(_as_it_comes(records, path), request))
         else:
             pieces = _as_it_comes(read_pieces(path, reading.encoding), path)
-            stream = engine.parse_text(pieces, lines=format == "lines")
+            stream = engine.parse_text(pieces, request, lines=format == "lines")
         if format in ("text", "lines", "tokens"):
             stream = _numbered(stream, ids, source_name(path) if len(paths) > 1 else None)
         yield from stream

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
+from operator import index
 
 from headwise.document import Document, Origin, Sentence
 from headwise.errors import InputError
 from headwise.formats import sentence_of
 from headwise.formats.files import StrPath
 from headwise.inference.engine import Engine, Options
+from headwise.inference.ranking import ranked
 from headwise.inference.request import Request
 from headwise.model.folder import DEFAULT_MODEL, read_model
 from headwise.tokenization.segmenter import number_sentences
@@ -60,10 +62,28 @@ class Parser:
         `keep_tags` keeps the tags and lemmas given. `keep_arcs` keeps the heads and relations
         given, and builds the best tree around them.
         """
+        request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, probabilities=probabilities)
+        return self._annotate(sentences, request)
+
+    def k_best(
+        self,
+        sentences: Iterable[Sentence] | Document,
+        k: int,
+        *,
+        keep_tags: bool = False,
+        keep_arcs: bool = False,
+    ) -> Iterator[list[Sentence]]:
+        """As `annotate`, but for each sentence its `k` best trees, or as many as there are."""
+        request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, k_best=index(k))
+        request.check_decoder(self._engine.annotator.decoder)
+        return map(ranked, self._annotate(sentences, request), count(1))
+
+    def _annotate(
+        self, sentences: Iterable[Sentence] | Document, request: Request
+    ) -> Iterator[Sentence]:
         if isinstance(sentences, Document):
             sentences = sentences.sentences
         checked = map(_checked_sentence, sentences)
-        request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, probabilities=probabilities)
         return chain.from_iterable(self._engine.parse_words(checked, request))
 
     def __repr__(self) -> str:

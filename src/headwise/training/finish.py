@@ -15,6 +15,7 @@ from headwise.model.folder import (
     checksum,
 )
 from headwise.model.vocabulary import Vocabulary
+from headwise.training.calibration import fit_calibration
 from headwise.training.examples import score_network
 from headwise.training.export import check_export, export_graphs
 from headwise.training.job import Job
@@ -33,7 +34,7 @@ def finish(
     parser: ParserNetwork,
     boundaries: Mapping[str, BoundaryNetwork],
 ) -> Model:
-    """Export, check the export, choose the decoder and record the dev scores."""
+    """Export, check the export, choose the decoder, calibrate, and record the dev scores."""
     dev = treebank.dev
     scores = {"gold words, PyTorch": score_network(parser, vocabulary, dev)}
     # On the CPU, since a GPU's lower precision would fail the check.
@@ -44,10 +45,11 @@ def finish(
     model = Model(str(job.output), manifest, files)
     check_export(model, parser, boundaries, dev)
 
-    parsers = {
-        name: Parser(Engine(model, Options(threads=job.threads, decoder=name)))
+    engines = {
+        name: Engine(model, Options(threads=job.threads, decoder=name))
         for name in ("edmonds", "eisner")
     }
+    parsers = {name: Parser(engine) for name, engine in engines.items()}
     by_decoder = {name: evaluate(dev, parser.annotate(dev)) for name, parser in parsers.items()}
     decoder = max(by_decoder, key=lambda name: by_decoder[name].las)
     scores |= {f"gold words, int8, {name}": result for name, result in by_decoder.items()}
@@ -61,7 +63,9 @@ def finish(
     for setting, result in scores.items():
         log.info("dev, %s: UAS %.2f, LAS %.2f", setting, result.uas, result.las)
     dev_scores = {setting: _rounded(result) for setting, result in scores.items()}
-    return replace(model, manifest=replace(manifest, decoder=decoder, dev_scores=dev_scores))
+    calibration = asdict(fit_calibration(engines[decoder].annotator, dev))
+    manifest = replace(manifest, decoder=decoder, dev_scores=dev_scores, calibration=calibration)
+    return replace(model, manifest=manifest)
 
 
 def _rounded(scores: Scores) -> dict[str, float]:

@@ -1,0 +1,50 @@
+"""Arc marginals over single-root trees, crossing arcs allowed (Koo and others 2007).
+
+The matrix-tree theorem sums all trees in a determinant, whose slopes give the marginals. Inverting
+the matrix loses every digit once a cycle outweighs the trees. So this eliminates one word at a
+time, in logarithms, with pivots that are sums and not differences (Grassmann and others 1985).
+"""
+
+import numpy as np
+
+from headwise.decoding.logspace import Matrix, log_sum
+
+
+def matrix_tree(scores: Matrix, best: list[int]) -> Matrix:
+    """The marginals, given the heads of the best tree."""
+    size, top = len(scores), best.index(0) + 1
+    # All words reach `top`, so with that one left to the end, no pivot is zero.
+    order = [0, top, *range(1, top), *range(top + 1, size)]
+    reordered = np.ix_(order, order)
+
+    # As a word goes, the arcs to it pass on to its heads, in the shares that its row then holds.
+    arcs, pivots = scores[reordered], np.zeros(size)
+    for word in range(size - 1, 0, -1):
+        gone, left = slice(word + 1, size), slice(0, word)
+        for side in (arcs, arcs.T):
+            passed = log_sum(side[word, gone, None] + side[gone, left])
+            side[word, left] = np.logaddexp(side[word, left], passed)
+        # Leaving the root out of the pivots leaves it one child.
+        pivots[word] = log_sum(arcs[word, 1:word]) if word > 1 else arcs[1, 0]
+        arcs[word, left] -= pivots[word]
+
+    # The same steps backwards. An arc's marginal is the exponential of its score plus its slope.
+    slopes = np.full_like(arcs, -np.inf)
+    slopes[1, 0] = -pivots[1]
+    for word in range(2, size):
+        left = slice(0, word)
+        incoming, shares = arcs[left, word], arcs[word, left]
+        through = np.exp(incoming[:, None] + slopes[left, left] + shares)
+        outgoing = through.sum(axis=0)
+        outgoing[1:] += (1 - outgoing.sum()) * np.exp(shares[1:])
+        slopes[left, word] = _slopes(through.sum(axis=1), incoming)
+        slopes[word, left] = _slopes(outgoing, shares + pivots[word])
+    marginals = np.empty_like(arcs)
+    marginals[reordered] = np.exp(scores[reordered] + slopes).clip(max=1)
+    return marginals
+
+
+def _slopes(marginals: Matrix, scores: Matrix) -> Matrix:
+    slopes, possible = np.full_like(scores, -np.inf), marginals > 0
+    slopes[possible] = np.log(marginals[possible]) - scores[possible]
+    return slopes

@@ -1,0 +1,44 @@
+"""From a network's scores to probabilities that can be taken at their word."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from headwise.errors import ModelError
+from headwise.inference.network import Floats
+from headwise.model.folder import MANIFEST, Model
+
+COLDEST, HOTTEST = 0.01, 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calibration:
+    """What scores are divided by before a softmax (Guo and others 2017). No parse depends on it."""
+
+    head_temperature: float = 1.0
+    label_temperature: float = 1.0
+    # Wrong heads come in groups, so the product of the words' confidences would be too low.
+    sentence_temperature: float = 1.0
+
+    @classmethod
+    def of(cls, model: Model) -> "Calibration":
+        names = [entry.name for entry in fields(cls)]
+        damaged = f"{model.name}: the calibration in {MANIFEST} is damaged"
+        for name, value in model.manifest.calibration.items():
+            if name not in names:
+                raise ModelError(f"{damaged}: {name!r} is none of {', '.join(names)}")
+            if type(value) not in (int, float) or not COLDEST <= value <= HOTTEST:
+                raise ModelError(
+                    f"{damaged}: {name} is {value!r}, not a number from {COLDEST} to {HOTTEST}"
+                )
+        return cls(**model.manifest.calibration)
+
+
+UNCALIBRATED = Calibration()
+
+
+def log_softmax(gaps: Floats, temperature: float) -> Floats:
+    """Along the rows, each of which must have 0 as its highest score."""
+    scaled = gaps * np.float32(1 / temperature)
+    scaled -= np.log(np.exp(scaled).sum(axis=1, keepdims=True))
+    return scaled

@@ -1,0 +1,72 @@
+"""The temperatures with which a model's confidences best foretell its errors on dev."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headwise.document import UNSET, Sentence
+from headwise.inference.annotator import Annotator, batches_of
+from headwise.inference.calibration import Calibration, log_softmax
+from headwise.inference.network import Floats
+
+# The search runs from 1/16 to 16, in octaves.
+_WIDEST = 4.0
+
+
+class _Decisions(NamedTuple):
+    """Some choices of one kind. A decision, a whole tree for one, may take several rows."""
+
+    scores: Floats
+    chosen: NDArray[np.int64]
+    starts: NDArray[np.int64]  # each decision's first row
+    right: NDArray[np.bool_]
+    judged: NDArray[np.bool_]  # whether the gold tree, which may be partial, can tell
+
+    def loss(self, temperature: float) -> float:
+        rows = log_softmax(self.scores, temperature)[np.arange(len(self.chosen)), self.chosen]
+        chances = np.exp(np.add.reduceat(rows, self.starts), dtype=np.float64)
+        likelihoods = np.where(self.right, chances, 1 - chances)[self.judged]
+        # Float32 tells no smaller doubt from none, and one slip in dev should not decide the fit.
+        return float(-np.log(likelihoods + 1e-6).sum())
+
+
+def fit_calibration(annotator: Annotator, dev: Sequence[Sentence]) -> Calibration:
+    heads, labels, trees = (_fit(kind) for kind in zip(*_decisions(annotator, dev), strict=True))
+    return Calibration(head_temperature=heads, label_temperature=labels, sentence_temperature=trees)
+
+
+def best_temperature(loss: Callable[[float], float]) -> float:
+    """The minimum of a summed log loss. A slight pull towards 1 steadies it when dev is tiny."""
+    octave, step = 0.0, _WIDEST / 4
+    for _ in range(4):
+        grid = (octave + step * np.arange(-4, 5)).clip(-_WIDEST, _WIDEST).tolist()
+        octave, step = min(grid, key=lambda at: loss(2**at) + at**2), step / 4
+    return round(float(2**octave), 3)
+
+
+def _fit(batches: Iterable[_Decisions]) -> float:
+    return best_temperature(lambda temperature: sum(batch.loss(temperature) for batch in batches))
+
+
+def _decisions(annotator: Annotator, dev: Sequence[Sentence]) -> Iterator[list[_Decisions]]:
+    """For each batch, those about heads, labels and trees."""
+    names = np.array(annotator.vocabulary.labels)
+    for batch in batches_of(dev):
+        choices = annotator.choose(batch)
+        words = [word for sentence in batch for word in sentence.words]
+        gold_heads = np.array([-1 if word.head is None else word.head for word in words])
+        gold_labels = np.array([word.deprel for word in words])
+        each_word, starts = np.arange(len(words)), choices.starts
+        heads, labels = (choices.head_scores, choices.heads), (choices.label_scores, choices.labels)
+        head_right, has_head = choices.heads == gold_heads, gold_heads >= 0
+        label_right, has_label = names[choices.labels] == gold_labels, gold_labels != UNSET
+        tree_right, has_tree = (
+            np.logical_and.reduceat(of, starts) for of in (head_right, has_head)
+        )
+        yield [
+            _Decisions(*heads, each_word, head_right, has_head),
+            _Decisions(*labels, each_word, label_right, head_right & has_label),
+            _Decisions(*heads, starts, tree_right, has_tree),
+        ]
