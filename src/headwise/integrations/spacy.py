@@ -1,0 +1,192 @@
+"""The spaCy component, which spaCy finds through an entry point. See docs/spacy.md."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
+from spacy.tokens import Doc, Span, Token
+
+from headwise.document import UNSET, Origin, Sentence, Word
+from headwise.errors import InputError
+from headwise.formats.files import StrPath
+from headwise.inference.annotator import LONGEST_GIVEN_SENTENCE
+from headwise.inference.engine import WINDOW_CHARACTERS, Engine, Options
+from headwise.inference.request import Request
+from headwise.inference.streams import windows
+from headwise.model.card import model_card
+from headwise.model.folder import CARD, DEFAULT_MODEL, find_model, read_model, write_model
+from headwise.tokenization.passages import read_passages
+
+ROOT_LABEL, SPACE_LABEL, SPACE_TAG = "ROOT", "dep", "_SP"
+
+
+class Component:
+    def __init__(self, model: StrPath, options: Options, keep_tags: bool) -> None:
+        self._model, self._options, self._keep_tags = model, options, keep_tags
+
+    @cached_property
+    def _loaded(self) -> tuple[Engine, str]:
+        """Not before it is needed: `spacy.load` replaces a model that may be gone with its copy."""
+        model, card = read_model(self._model), find_model(self._model) / CARD
+        credits = card.read_text(encoding="utf-8") if card.is_file() else model_card(model)
+        return Engine(model, self._options), credits
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        for docs in windows(stream, lambda _: 1, batch_size):
+            self._annotate(docs)
+            yield from docs
+
+    def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
+        engine, card = self._loaded
+        write_model(engine.model, card, Path(path))
+
+    def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> "Component":
+        self._model = Path(path)
+        vars(self).pop("_loaded", None)
+        _ = self._loaded  # The folder may be a temporary one.
+        return self
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        engine, _ = self._loaded
+        spans = list(map(_sentence_spans, docs, _predict_starts(engine, docs)))
+        given = (
+            _sentence(span, number)
+            for of_doc in spans
+            for number, span in enumerate(of_doc, 1)
+            if _words_of(span)
+        )
+        parsed = chain.from_iterable(engine.parse_words(given, Request(keep_tags=self._keep_tags)))
+        for doc, of_doc in zip(docs, spans, strict=True):
+            arcs = [
+                arc
+                for span in of_doc
+                for arc in _fill(span, next(parsed).words if _words_of(span) else [])
+            ]
+            _set_arcs(doc, arcs)
+
+
+@Language.factory(
+    "headwise",
+    default_config={
+        "model": DEFAULT_MODEL,
+        "keep_tags": False,
+        "threads": None,
+        "precision": None,
+        "device": "cpu",
+    },
+    assigns=[
+        *("token.head", "token.dep", "token.is_sent_start", "doc.sents"),
+        *("token.pos", "token.tag", "token.morph", "token.lemma"),
+    ],
+)
+def make_component(
+    nlp: Language,
+    name: str,
+    model: str,
+    keep_tags: bool,
+    threads: int | None,
+    precision: str | None,
+    device: str,
+) -> Component:
+    return Component(model, Options(threads=threads, precision=precision, device=device), keep_tags)
+
+
+def _predict_starts(engine: Engine, docs: Sequence[Doc]) -> list[set[int]]:
+    """The character offsets where the model starts a sentence, in each Doc that leaves any open."""
+    starts: list[set[int]] = [set() for _ in docs]
+    undecided = [
+        (found, doc)
+        for found, doc in zip(starts, docs, strict=True)
+        if not doc.has_annotation("SENT_START", require_complete=True)
+    ]
+    if undecided and engine.annotator.vocabulary.input_column:
+        raise InputError(
+            f"{engine.model.name} reads sentences with tags; "
+            "put a sentencizer and a tagger before it in the pipeline"
+        )
+    passages = (
+        (found, passage)
+        for found, doc in undecided
+        for passage in read_passages([doc.text], engine.segmenter.last_end)
+        if passage
+    )
+    for window in windows(passages, lambda pair: len(pair[1].text), WINDOW_CHARACTERS):
+        segmented = engine.segmenter.segment([passage for _, passage in window])
+        for (found, _), sentences in zip(window, segmented, strict=True):
+            found.update(sentence.words[0].start or 0 for sentence in sentences)
+    return starts
+
+
+def _sentence_spans(doc: Doc, predicted: set[int]) -> list[Span]:
+    """The Doc's own boundaries, and the model's at the tokens where it has not decided."""
+    starts, words = [], 0
+    for token in doc:
+        is_start = token.is_sent_start or token.i == 0
+        if token.is_sent_start is None and words and not token.is_space:
+            is_start = token.idx in predicted or words == LONGEST_GIVEN_SENTENCE
+        if is_start:
+            starts.append(token.i)
+            words = 0
+        words += not token.is_space
+    return [doc[start:end] for start, end in pairwise([*starts, len(doc)])]
+
+
+def _words_of(span: Span) -> list[Token]:
+    return [token for token in span if not token.is_space]
+
+
+def _sentence(span: Span, number: int) -> Sentence:
+    words = []
+    for id, token in enumerate(_words_of(span), 1):
+        columns = (token.lemma_, token.pos_, token.tag_, str(token.morph))
+        lemma, upos, xpos, feats = (column or UNSET for column in columns)
+        words.append(Word(id, token.text, lemma, upos, xpos, feats))
+    return Sentence(words, _origin=Origin("<Doc>", number))
+
+
+def _fill(span: Span, words: Sequence[Word]) -> list[tuple[int, str]]:
+    """Set the tags of a sentence's tokens, and return each one's head and relation."""
+    positions = [token.i for token in _words_of(span)]
+    word_at = dict(zip(positions, words, strict=True))
+    # Whitespace hangs on the word before it, or else on the one after.
+    neighbour = positions[0] if positions else span.start
+    arcs = []
+    for token in span:
+        if word := word_at.get(token.i):
+            _set_tags(token, word)
+            head, label = positions[word.head - 1] if word.head else token.i, word.deprel
+            neighbour = token.i
+        else:
+            token.lemma_, token.pos_, token.tag_ = token.text, "SPACE", SPACE_TAG
+            head, label = neighbour, SPACE_LABEL
+        arcs.append((head, ROOT_LABEL if head == token.i else label))
+    return arcs
+
+
+def _set_tags(token: Token, word: Word) -> None:
+    # A treebank may have coarse tags and features that spaCy, which follows UD, has no room for.
+    if word.upos in UNIVERSAL_TAGS:
+        token.pos_ = word.upos
+    if (tag := word.upos if word.xpos == UNSET else word.xpos) != UNSET:
+        token.tag_ = tag
+    if word.lemma != UNSET or word.form == UNSET:
+        token.lemma_ = word.lemma
+    features = [pair for pair in word.feats.split("|") if pair.count("=") == 1]
+    token.set_morph("|".join(features))  # type: ignore[attr-defined]
+
+
+def _set_arcs(doc: Doc, arcs: Sequence[tuple[int, str]]) -> None:
+    """All at once, which also sets the sentence starts. Token by token takes quadratic time."""
+    offsets = np.array([head - index for index, (head, _) in enumerate(arcs)], dtype=np.int64)
+    labels = np.array([doc.vocab.strings.add(label) for _, label in arcs], dtype=np.uint64)
+    columns: Any = np.column_stack([offsets.astype(np.uint64), labels])
+    doc.from_array(["HEAD", "DEP"], columns)
