@@ -1,0 +1,34 @@
+"""`serve`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from headwise.cli import options
+from headwise.cli.progress import say
+from headwise.errors import needs_extra
+from headwise.inference.engine import Options
+from headwise.model.folder import DEFAULT_MODEL
+
+
+def serve(
+    models: Annotated[
+        list[str] | None,
+        Option("--model", "-m", help=f"Repeat it for several. Default: {DEFAULT_MODEL}."),
+    ] = None,
+    host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8001,
+    queue: Annotated[
+        int, Option(min=0, help="How many requests may wait for a thread. The rest get 503.")
+    ] = 64,
+    decoder: options.Decoder = "auto",
+    threads: options.Threads = None,
+    precision: options.Precision = None,
+    device: options.Device = "cpu",
+) -> None:
+    """Serve a web page, a JSON API and the UDPipe REST protocol."""
+    with needs_extra("serve"):
+        from headwise.server.running import run_server
+
+    settings = Options(threads=threads, precision=precision, device=device, decoder=decoder)
+    run_server(models or [DEFAULT_MODEL], settings, host=host, port=port, queue=queue, say=say)

@@ -1,0 +1,1 @@
+"""The HTTP server: the UDPipe protocol, a JSON API and a web page."""

@@ -1,0 +1,60 @@
+"""The server's process: its models, its socket and uvicorn."""
+
+import logging
+import socket
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+import uvicorn
+
+from headwise.errors import HeadwiseError
+from headwise.inference.engine import Options
+from headwise.inference.workers import usable_cores
+from headwise.server.app import create_app
+from headwise.server.limits import REQUEST_BYTES, Workers
+from headwise.server.models import Models
+
+
+def run_server(
+    sources: Iterable[str],
+    options: Options,
+    *,
+    host: str,
+    port: int,
+    queue: int,
+    say: Callable[[str], None],
+) -> None:
+    """Serve until interrupted. Each request has one thread, and `options.threads` run at once."""
+    models = Models(sources, replace(options, threads=1))
+    app = create_app(models, Workers(options.threads or usable_cores(), queue))
+    # It would log the faults of forms, which their senders are told anyway.
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
+    config = uvicorn.Config(
+        app,
+        # A log of requests would hold the text of every GET.
+        log_level="warning",
+        lifespan="off",
+        # httptools, where it is installed, would cap a query at 64 KiB.
+        http="h11",
+        h11_max_incomplete_event_size=2 * REQUEST_BYTES,
+        ws="none",
+    )
+    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+        address = f"[{host}]" if listener.family == socket.AF_INET6 else host
+        say(f"Serving {', '.join(models.engines)} at http://{address}:{listener.getsockname()[1]}")
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise HeadwiseError(
+            f"cannot listen on {host}, port {port}: {reason}; see --host and --port"
+        ) from error
+    # asyncio sets this only on sockets of its own. Without it, small answers wait for 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

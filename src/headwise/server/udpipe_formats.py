@@ -1,0 +1,92 @@
+"""The formats that UDPipe's `input` and `output` name."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, groupby
+
+from headwise.document import Origin, Sentence, spell
+from headwise.formats import sentence_of
+from headwise.formats.conll import format_conllu, read_conll
+from headwise.formats.files import BYTE_ORDER_MARK
+from headwise.server.spacing import with_spaces
+from headwise.tokenization.segmenter import number_sentences
+
+SOURCE = "data"
+# Each format, with the options that it takes.
+INPUTS = {"conllu": ("v2",), "horizontal": (), "vertical": ()}
+OUTPUTS = {
+    "conllu": ("v2",),
+    "horizontal": ("paragraphs",),
+    "vertical": ("paragraphs",),
+    "plaintext": ("normalized_spaces",),
+}
+# In the horizontal format, it stands for a space inside a word.
+NO_BREAK_SPACE = "\xa0"
+_WORD_GAP = re.compile(rf"[^\S{NO_BREAK_SPACE}]+")
+_OPENING = re.compile(r"#\s*new(doc|par)\b")
+# The number of its first line, its words, and whether it opens a paragraph.
+_Block = tuple[int, list[str], bool]
+
+
+def read_input(data: str, format: str) -> Iterator[Sentence]:
+    unmarked = (line.removeprefix(BYTE_ORDER_MARK) for line in re.split(r"\r\n?|\n", data))
+    lines = enumerate(unmarked, 1)
+    if format == "conllu":
+        return read_conll(lines, SOURCE, format)
+    blocks = _horizontal(lines) if format == "horizontal" else _vertical(lines)
+    return as_document(_sentence(block, format) for block in blocks)
+
+
+def as_document(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """New sentences with the comments that UDPipe gives them."""
+    ids = count(1)
+    for index, sentence in enumerate(sentences):
+        number_sentences([sentence], ids)
+        if index == 0:
+            sentence.comments.insert(0, "# newdoc")
+        yield sentence
+
+
+def _horizontal(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
+    opens = True
+    for number, line in lines:
+        if line.strip():
+            yield number, _WORD_GAP.split(line), opens
+        opens = not line.strip()
+
+
+def _vertical(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
+    opens = True
+    for is_blank, group in groupby(lines, lambda numbered: not numbered[1].strip()):
+        numbers, texts = zip(*group, strict=True)
+        if not is_blank:
+            yield numbers[0], [text.strip().partition("\t")[0] for text in texts], opens
+        opens = is_blank and (opens or len(texts) > 1)
+
+
+def _sentence(block: _Block, format: str) -> Sentence:
+    line, words, opens_paragraph = block
+    forms = [" ".join(word.split()) for word in words if word.strip()]
+    sentence = sentence_of(forms, Origin(SOURCE, line, format))
+    if opens_paragraph:
+        sentence.comments.insert(0, "# newpar")
+    return sentence
+
+
+_WRITERS: dict[str, Callable[[Sentence], str]] = {
+    "conllu": format_conllu,
+    "horizontal": lambda sentence: (
+        " ".join(word.form.replace(" ", NO_BREAK_SPACE) for word in sentence.words) + "\n"
+    ),
+    "vertical": lambda sentence: "".join(f"{word.form}\n" for word in sentence.words) + "\n",
+    "plaintext": lambda sentence: "".join(map(with_spaces, sentence.tokens)),
+}
+
+
+def write_output(sentences: Iterable[Sentence], format: str, options: set[str]) -> Iterator[str]:
+    normalized = "normalized_spaces" in options
+    shows_paragraphs = normalized or "paragraphs" in options
+    for index, sentence in enumerate(sentences):
+        if shows_paragraphs and index and any(map(_OPENING.match, sentence.comments)):
+            yield "\n"
+        yield f"{spell(sentence.tokens)}\n" if normalized else _WRITERS[format](sentence)

@@ -1,0 +1,183 @@
+"""`headwise serve`: the JSON routes, the limits, and starting and stopping."""
+
+import asyncio
+import json
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.parse import urlencode
+
+import pytest
+from helpers import prose, run
+from servers import HOSTILE, answer_of, serving
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+import headwise
+from headwise.server.limits import Workers
+
+LIMIT = 4 * 1024 * 1024
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving("--threads=2") as server:
+        yield server
+
+
+def assert_same(records, document):
+    for record, sentence in zip(records, document.sentences, strict=True):
+        assert record.pop("confidence") == pytest.approx(sentence.confidence, abs=1e-4)
+        for entry, word in zip(record["words"], sentence.words, strict=True):
+            for name in ("confidence", "label_confidence"):
+                assert entry.pop(name) == pytest.approx(getattr(word, name), abs=1e-4)
+        assert record == json.loads(headwise.dumps(sentence, "jsonl"))
+
+
+def test_parse_gives_what_the_library_gives(server, parser):
+    text, words = "😀 " + "\n\n".join(prose(5)), [["Kids", "love", "candy"], [*HOSTILE, "\x1b[2J"]]
+    assert_same(server.post_json("/parse", {"text": text}).json["sentences"], parser.parse(text))
+    answer = server.post_json("/parse", {"words": words, "model": "en"})
+    assert_same(answer.json["sentences"], parser.parse_tokens(words))
+    assert "\x1b" not in answer.text
+    assert server.post_json("/parse", {"text": " "}).json == {"model": "en", "sentences": []}
+    lines = server.post_json("/parse", {"text": "I ran. I fell.\nOh", "lines": True}).json
+    assert [sentence["text"] for sentence in lines["sentences"]] == ["I ran. I fell.", "Oh"]
+
+
+def test_the_openapi_description_has_the_real_fields(server):
+    description = server.ask("/openapi.json").json
+    assert set(description["paths"]) == {"/parse", "/health", "/models", "/process"}
+    parsed = server.post_json("/parse", {"text": "They didn't."}).json
+    [sentence] = parsed["sentences"]
+    for name, record in {
+        "Parsed": parsed,
+        "Sentence": sentence,
+        "Word": sentence["words"][0],
+        "MultiwordToken": sentence["multiword_tokens"][0],
+        "Processed": server.post_form(data="").json,
+        "Refusal": json.loads(server.post_json("/parse", {}).text),
+    }.items():
+        assert set(description["components"]["schemas"][name]["properties"]) == set(record)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ({}, "either text or words"),
+        ({"text": "a", "words": []}, "either text or words"),
+        ({"txt": "a"}, "txt"),
+        ({"text": 1}, "text: "),
+        ({"words": ["Kids", "play"]}, "words.0"),
+        ({"words": [["a\tb"]]}, "sentence 1"),
+        ({"words": [["a"], []]}, "sentence 2"),
+        ({"text": "\ud800"}, "surrogate"),
+        ({"words": [["\ud800"]]}, "surrogate"),
+        ({"text": "a", "model": "de"}, "choose from en"),
+        ("Kids play", "JSON object"),
+    ],
+)
+def test_a_bad_request_names_its_cause(server, content, cause):
+    answer = server.post_json("/parse", content)
+    assert (answer.status, cause in json.loads(answer.text)["detail"]) == (400, True)
+
+
+def test_clients_at_once_each_get_their_own_answer(server, parser):
+    texts = prose(48)
+    with ThreadPoolExecutor(16) as pool:
+        answers = list(pool.map(lambda text: server.post_json("/parse", {"text": text}), texts))
+    for text, answer in zip(texts, answers, strict=True):
+        assert_same(answer.json["sentences"], parser.parse(text))
+
+
+def test_the_size_limit_is_exact(server):
+    body = "data=".ljust(LIMIT, "+")
+    assert server.ask("/process", body).status == 200
+    assert server.ask("/process", body + "+").status == 413
+    assert server.ask(f"/process?{body[:200_000]}").status == 200
+    assert server.ask(f"/process?{body}+").status == 413
+
+
+@pytest.mark.parametrize("path", ["/process", "/parse", "/page/trees"])
+@pytest.mark.parametrize("chunked", [False, True])
+def test_413_comes_before_the_body_has_ended(server, path, chunked):
+    connection = server.connect()
+    connection.putrequest("POST", path)
+    connection.putheader(
+        *("Transfer-Encoding", "chunked") if chunked else ("Content-Length", 10**12)
+    )
+    connection.endheaders(b"%x\r\n%b" % (LIMIT * 9, b"x" * (LIMIT + 1)) if chunked else None)
+    answer = answer_of(connection)
+    assert (answer.status, "4 MiB" in answer.text) == (413, True)
+
+
+def test_a_client_that_hangs_up_does_no_harm(server):
+    with closing(server.connect()) as connection:
+        connection.request("POST", "/process", b"data=", {"Content-Length": "99"})
+    assert server.ask("/health").json["status"] == "ok"
+
+
+def test_only_the_pages_own_files_are_served(server):
+    assert server.ask("/static/page.js").headers.get_content_type() == "text/javascript"
+    assert {server.ask(f"/static/{name}").status for name in ("../app.py", "..%2Fapp.py")} == {404}
+
+
+def test_a_full_queue_gives_503_while_health_still_answers():
+    # Minutes of work, which the end of the test cuts short.
+    body = urlencode({"tokenizer": "", "parser": "", "data": "a b c d. " * 400_000})
+    with serving("--queue=1") as server:
+        connections = [server.connect(), server.connect()]
+        for connection in connections:
+            connection.request("POST", "/process", body)
+        while (health := server.ask("/health").json)["requests"] < 2:
+            pass
+        assert health == {"status": "ok", "requests": 2, "capacity": 2}
+        for answer in (server.post_form(data=""), server.post_json("/parse", {"text": ""})):
+            assert (answer.status, answer.headers["Retry-After"]) == (503, "1")
+
+
+def test_the_queue_skips_clients_that_left_and_frees_every_place():
+    class Client:
+        def __init__(self, left=False):
+            self.left = left
+
+        async def is_disconnected(self):
+            return self.left
+
+    async def scenario():
+        workers, gate, done = Workers(threads=1, queue=2), threading.Event(), []
+
+        async def open_gate():
+            gate.set()
+
+        outcomes = await asyncio.gather(
+            workers.answer(Client(), gate.wait),
+            workers.answer(Client(left=True), lambda: done.append("left")),
+            workers.answer(Client(), lambda: 1 / 0),
+            workers.answer(Client(), lambda: done.append("refused")),
+            open_gate(),
+            return_exceptions=True,
+        )
+        kinds = [bool, ClientDisconnect, ZeroDivisionError, HTTPException]
+        assert (list(map(type, outcomes[:4])), done, workers.requests) == (kinds, [], 0)
+        assert await workers.answer(Client(), lambda: "served") == "served"
+
+    asyncio.run(scenario())
+
+
+def test_ctrl_c_ends_it_quietly():
+    with serving() as server:
+        server.ask("/health")
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == 0
+
+
+def test_a_start_that_fails_says_why_in_one_line(server):
+    for arguments, status, cause in [
+        ([f"--port={server.port}"], 1, "see --host and --port"),
+        (["--port=0", "-m", "en", "-m", "en"], 2, "two models are called en"),
+    ]:
+        result = run("serve", *arguments, timeout=120)
+        [line] = result.stderr.splitlines()
+        assert (result.returncode, cause in line) == (status, True)
