@@ -4,10 +4,13 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from headwise.cli import options
+from headwise.cli.outputs import check_not_an_input
+from headwise.errors import needs_extra
 from headwise.evaluation import scores
+from headwise.formats.files import open_output
 
 METRIC_NAMES = {"ufeats": "UFeats", "uem": "Exact (U)", "lem": "Exact (L)"}
 
@@ -27,3 +30,19 @@ def evaluate(
     for name, value in result.items():
         title = METRIC_NAMES.get(name) or (name.upper() if len(name) <= 4 else name.capitalize())
         print(f"{title:<11}{value:6.2f}")
+
+
+def report(
+    gold: str,
+    systems: Annotated[list[str], Argument(metavar="SYSTEM...", help="Any parsers' output.")],
+    output: Annotated[str, Option("--output", "-o", help="The HTML file to write.")],
+    convention: options.Convention = "conll18",
+    encoding: options.Encoding = None,
+) -> None:
+    """Compare parsers on one web page."""
+    check_not_an_input(output, [gold, *systems])
+    with needs_extra("report"):
+        from headwise.evaluation.report import format_report
+    page = format_report(gold, systems, convention, encoding)
+    with open_output(output) as file:
+        file.write(page)

@@ -61,10 +61,21 @@ def evaluate(
     gold: Treebank, system: Treebank, *, convention: str = "conll18", encoding: str | None = None
 ) -> Scores:
     """Score `system` against `gold`. Each is a file, a Document or sentences."""
+    [judge] = judges(gold, [system], convention, encoding)
+    return scores_of(judge)
+
+
+def judges(
+    gold: Treebank, systems: Iterable[Treebank], convention: str, encoding: str | None = None
+) -> list["Judge"]:
     check_choice("convention", convention, tuple(CONVENTIONS))
-    reference, ours = _analysis(gold, "gold", encoding), _analysis(system, "system", encoding)
+    reference = _analysis(gold, "gold", encoding)
     _check_gold(reference)
-    judge = _Judge(reference, ours, convention)
+    return [Judge(reference, _analysis(ours, "system", encoding), convention) for ours in systems]
+
+
+def scores_of(judge: "Judge") -> Scores:
+    reference, ours = judge.gold, judge.system
     trees = [
         [-1 if node.word.head is None else node.word.head for node in nodes]
         for nodes in ours.sentences.values()
@@ -82,8 +93,8 @@ def evaluate(
         clas=judge.f1(judge.same_arc, among=judge.is_content),
         mlas=judge.f1(judge.same_arc, judge.same_morphology, among=judge.is_content),
         blex=judge.f1(judge.same_arc, _same_lemma, among=judge.is_content),
-        uem=judge.exact_match(judge.same_head),
-        lem=judge.exact_match(judge.same_arc),
+        uem=100 * sum(judge.exact_matches(judge.same_head)) / len(reference.sentences),
+        lem=100 * sum(judge.exact_matches(judge.same_arc)) / len(reference.sentences),
         trees=100 * sum(map(is_tree, trees)) / len(trees),
         projective=100 * sum(map(is_projective_tree, trees)) / len(trees),
     )
@@ -105,7 +116,9 @@ def _check_gold(gold: Analysis) -> None:
         raise InputError(f"{where}: HEAD is _, but every gold word needs a head")
 
 
-class _Judge:
+class Judge:
+    """One system's words beside the gold ones, and what a convention takes for right."""
+
     def __init__(self, gold: Analysis, system: Analysis, convention: str) -> None:
         self.gold, self.system = gold, system
         self.gold_of = align(gold, system)
@@ -119,15 +132,26 @@ class _Judge:
         )
         return _f1(correct, sum(map(among, self.gold.nodes)) + sum(map(among, self.system.nodes)))
 
-    def exact_match(self, test: Test) -> float:
-        """The share of gold sentences that the system has too, with every scored word right."""
-        right = {gold for system, gold in self.gold_of.items() if test(gold, system)}
-        matches = sum(
+    def right_words(self, test: Test) -> set[Node]:
+        """The scored words, of both sides, that pass the test."""
+        return {
+            node
+            for system, gold in self.gold_of.items()
+            if self.is_scored(gold) and test(gold, system)
+            for node in (gold, system)
+        }
+
+    def exact_matches(self, test: Test) -> list[bool]:
+        """For each gold sentence, whether the system has it too, with every scored word right."""
+        right = self.right_words(test)
+        return [
             span in self.system.sentences
             and all(node in right for node in nodes if self.is_scored(node))
             for span, nodes in self.gold.sentences.items()
-        )
-        return 100 * matches / len(self.gold.sentences)
+        ]
+
+    def label(self, node: Node) -> str:
+        return node.word.deprel if self.whole_labels else _relation(node)
 
     def is_scored(self, node: Node) -> bool:
         return not self.left_out(self.gold_of.get(node, node).word)
@@ -141,9 +165,7 @@ class _Judge:
         return self.gold_of.get(system.parent) is gold.parent
 
     def same_arc(self, gold: Node, system: Node) -> bool:
-        if self.whole_labels:
-            return self.same_head(gold, system) and gold.word.deprel == system.word.deprel
-        return self.same_head(gold, system) and _relation(gold) == _relation(system)
+        return self.same_head(gold, system) and self.label(gold) == self.label(system)
 
     def same_morphology(self, gold: Node, system: Node) -> bool:
         """The word and the function words that it governs agree in their tags."""
