@@ -131,6 +131,8 @@ def test_a_choice_is_parsed_around_and_can_be_undone(page):
     assert downloaded_heads(page)[2] == 4
     assert page.locator(".word.moved").count() > 0
 
+    enter(page, f"Dogs and {KIDS}")
+    expect(page.locator(".chosen")).to_have_count(0)
     enter(page, f"Dogs bark. {KIDS}")
     expect(page.locator(".card")).to_have_count(2)
     assert downloaded_heads(page)[2] == 4
@@ -159,7 +161,9 @@ def test_the_keyboard_is_enough(page):
             press("Tab")
     press("End", "ArrowLeft", "Enter")
     expect(page.get_by_role("heading", name="Head of candy")).to_be_visible()
-    press("End", "Enter", "Home", "Enter")  # Another word: the first.
+    press("Home", *["ArrowRight"] * page.locator(".candidate").count())
+    expect(button(page, "Another word…")).to_be_focused()
+    press("Enter", "Home", "Enter")
     expect(page.locator(".candidate:focus bdi")).to_have_text("Kids")
     press("Escape")
     expect(word(page, 4)).to_be_focused()

@@ -45,9 +45,10 @@ export class Card {
     this.#down = down;
     const { tree, chosen, moved } = this.choices;
     const room = document.documentElement.clientWidth;
-    this.#tree.replaceChildren(drawTree(tree, { down, room, chosen, moved }));
+    const drawing = drawTree(tree, { down, room, chosen, moved });
+    this.#tree.replaceChildren(drawing);
+    this.#tree.dir = drawing.dir;
     this.#undo.hidden = !chosen.size;
-    this.#doubts.hidden = !this.#tree.querySelector(".doubtful");
     this.#note.textContent = chosen.size
       ? `${chosen.size} chosen, ${moved.size} moved`
       : `Whole tree: ${percent(tree.confidence)}`;
@@ -80,6 +81,7 @@ export class Card {
       word.tabIndex = idAt(word) === stop ? 0 : -1;
     }
     this.#light(id);
+    this.#doubts.hidden = Boolean(id) || !this.#tree.querySelector(".doubtful");
     this.#problem.textContent = "";
     this.#panel.replaceChildren(...(id ? this.#panelOf(this.choices.tree.words[id - 1]) : []));
   }
@@ -104,12 +106,14 @@ export class Card {
     const candidates = [...this.choices.candidates(word.id)];
     if (!candidates.some(([head]) => head === word.head)) candidates.push([word.head]);
     const release = () => this.#change(() => this.choices.release(word.id));
+    const others = this.#tree.querySelector(`.word.doubtful:not([data-id="${word.id}"])`);
     const options = html(
       "div",
       { class: "bar candidates" },
       candidates.map(([head, chance]) => this.#candidate(word, head, chance)),
       action("Another word…", () => this.#point()),
       this.choices.chosen.has(word.id) && action("Let the parser choose", release),
+      others && action("Next doubt", () => this.#nextDoubt()),
     );
     return [title, options];
   }

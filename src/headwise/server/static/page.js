@@ -8,6 +8,8 @@ import { ask, save, savePicture } from "./requests.js";
 const CARDS_AT_ONCE = 25;
 const TYPING_PAUSE_MS = 350;
 const ui = Object.fromEntries([...document.querySelectorAll("[id]")].map((e) => [e.id, e]));
+// Choices outlive their sentence, which may merge with the next while that is half typed.
+const remembered = new Map();
 let sentences = [];
 let cards = [];
 let typing, parsing;
@@ -37,13 +39,23 @@ async function parse() {
   ui.sentences.ariaBusy = false;
 }
 
-// A sentence that is still in the text keeps the heads that were chosen in it.
+// Each sentence, after a key of its model, its words and the number of its twins before it.
+function keyed(list) {
+  const counts = new Map();
+  return list.map((sentence) => {
+    const key = JSON.stringify([sentence.model, sentence.tree.words.map((word) => word.form)]);
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    return [key + counts.get(key), sentence];
+  });
+}
+
 async function keepChoices(parsed) {
-  const key = ({ model, tree }) => JSON.stringify([model, tree.words.map((word) => word.form)]);
-  const earlier = Map.groupBy(sentences, key);
-  for (const sentence of parsed) {
-    const twin = earlier.get(key(sentence))?.shift();
-    if (twin) await sentence.apply(twin.chosen);
+  for (const [key, { chosen }] of keyed(sentences)) {
+    if (chosen.size) remembered.set(key, chosen);
+    else remembered.delete(key);
+  }
+  for (const [key, sentence] of keyed(parsed)) {
+    if (remembered.has(key)) await sentence.apply(remembered.get(key));
   }
 }
 
