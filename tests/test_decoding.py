@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import headwise
-from headwise.decoding.trees import is_projective_tree, is_tree
+from headwise.decoding.trees import are_trees, is_projective_tree, is_tree
 
 
 def reaches_root(heads):
@@ -73,6 +73,13 @@ def test_tree_checks_agree_with_enumeration():
     for heads in product(range(6), repeat=5):
         assert is_tree(heads) == (heads in trees)
         assert is_projective_tree(heads) == (heads in projective)
+
+
+def test_the_check_of_a_whole_batch_agrees_with_enumeration():
+    batch = [heads for size in (5, 1, 4, 2) for heads in product(range(size + 1), repeat=size)]
+    ids = np.concatenate([np.arange(1, len(heads) + 1) for heads in batch])
+    found = are_trees(np.concatenate(batch), ids, np.flatnonzero(ids == 1))
+    assert found.tolist() == [heads in all_trees(len(heads), "edmonds") for heads in batch]
 
 
 @pytest.mark.parametrize("algorithm", ["eisner", "edmonds"])

@@ -22,5 +22,6 @@ def shared(amounts: Matrix, terms: Matrix) -> Matrix:
 
 def _weights(terms: Matrix, best: Matrix) -> Matrix:
     """1 for a column's best term, and 0 throughout a column of -inf."""
-    gaps = terms - best.clip(_LOWEST)
-    return np.exp(gaps, out=gaps)
+    weights: Matrix = terms - best.clip(_LOWEST)
+    np.exp(weights, out=weights)
+    return weights

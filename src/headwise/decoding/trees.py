@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 def word_on_cycle(heads: Sequence[int]) -> int | None:
     """The id of a word that is its own ancestor. All heads must be in range."""
@@ -41,3 +44,16 @@ def is_projective_tree(heads: Sequence[int]) -> bool:
             return False
         open_ends.append(-negated_right)
     return True
+
+
+def are_trees(
+    heads: NDArray[np.int64], ids: NDArray[np.int64], starts: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """`is_tree` for sentences laid end to end, which begin at `starts`. Heads must be in range."""
+    tops = heads == 0
+    ancestors = np.arange(len(heads)) + np.where(tops, 0, heads - ids)
+    for _ in range(int(ids.max()).bit_length()):
+        ancestors = ancestors[ancestors]
+    # One word is the root's child, and none fails to reach it.
+    trees: NDArray[np.bool_] = np.add.reduceat(np.where(tops[ancestors], tops, 2), starts) == 1
+    return trees

@@ -39,10 +39,11 @@ def _with_confidence(word: Word) -> Word:
     return replace(word, misc="|".join(parts) or UNSET)
 
 
-def remove_figures(sentence: Sentence) -> None:
-    """Take out those of an earlier parse, in place."""
-    sentence.comments = [line for line in sentence.comments if comment_key(line) not in _COMMENTS]
-    for word in sentence.words:
-        if "Confidence=" in word.misc:
-            parts = (part for part in word.misc.split("|") if not part.startswith(_ATTRIBUTES))
-            word.misc = "|".join(parts) or UNSET
+def misc_without_figures(misc: str) -> str:
+    if "Confidence=" not in misc:
+        return misc
+    return "|".join(part for part in misc.split("|") if not part.startswith(_ATTRIBUTES)) or UNSET
+
+
+def comments_without_figures(comments: list[str]) -> list[str]:
+    return [line for line in comments if "tree_" not in line or comment_key(line) not in _COMMENTS]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from headwise.document import UNSET, Origin, Sentence, Token, Word
 from headwise.errors import input_error
-from headwise.formats.confidence import remove_figures, with_figures
+from headwise.formats.confidence import comments_without_figures, misc_without_figures, with_figures
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 DEPS = COLUMNS.index("DEPS")
@@ -106,23 +106,20 @@ def _has_projective_columns(sentence: Sentence, word: Word) -> bool:
 
 def without_tree(sentence: Sentence) -> Sentence:
     """A copy without heads and relations, or what goes stale with them."""
-    words = [
-        Word(
-            *(word.id, word.form, word.lemma, word.upos, word.xpos, word.feats),
-            misc=UNSET if _has_projective_columns(sentence, word) else word.misc,
-            start=word.start,
-            end=word.end,
-        )
-        for word in sentence.words
-    ]
+    words = []
+    for word in sentence.words:
+        copy = Word(word.id, word.form, word.lemma, word.upos, word.xpos, word.feats)
+        copy.start, copy.end = word.start, word.end
+        if word.misc != UNSET and not _has_projective_columns(sentence, word):
+            copy.misc = misc_without_figures(word.misc)
+        words.append(copy)
     empty_nodes = [
         (after, [*columns[:DEPS], UNSET, *columns[DEPS + 1 :]])
         for after, columns in sentence._empty_nodes
     ]
     multiwords = [replace(token) for token in sentence._multiwords]
-    copy = Sentence(words, list(sentence.comments), multiwords, empty_nodes, sentence._origin)
-    remove_figures(copy)
-    return copy
+    comments = comments_without_figures(sentence.comments)
+    return Sentence(words, comments, multiwords, empty_nodes, sentence._origin)
 
 
 def format_conllu(sentence: Sentence) -> str:

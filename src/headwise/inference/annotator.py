@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headwise.decoding import decode, needs_repair, runners_up
+from headwise.decoding.trees import are_trees
 from headwise.document import UNSET, Sentence, Word, place
 from headwise.errors import InputError
-from headwise.inference.calibration import UNCALIBRATED, Calibration, log_softmax
+from headwise.inference.calibration import UNCALIBRATED, Calibration, Softmax
 from headwise.inference.kept_arcs import KeptArcs
 from headwise.inference.network import Encoding, Floats, Network
 from headwise.inference.request import PLAIN, Request
@@ -23,6 +24,8 @@ Indices = NDArray[np.int64]
 LONGEST_GIVEN_SENTENCE = 2000
 # Large enough to share each weight among many words, small enough to stay in the cache.
 BATCH_WORDS = 640
+# Up to here, checking each tree on its own is faster than checking the batch at once.
+FEW_WORDS = 64
 
 
 def check_input(sentence: Sentence, input_column: str | None) -> None:
@@ -77,20 +80,21 @@ class Annotator:
         words = [word for sentence in batch for word in sentence.words]
         choices = self.choose(batch, request)
         self._tagger.tag(words, choices.encoding, choices.layout.cells(), request.keep_tags)
-        of_heads = log_softmax(choices.head_scores, self._calibration.head_temperature)
-        of_trees = log_softmax(choices.head_scores, self._calibration.sentence_temperature)
+        of_heads = Softmax(choices.head_scores, self._calibration.head_temperature)
+        of_trees = Softmax(choices.head_scores, self._calibration.sentence_temperature)
         # This comes first, since it needs to see which relations were given.
         if request.k_best:
             self._rank(batch, words, choices, of_heads, of_trees, request)
         chosen = np.arange(len(words)), choices.heads
         labelling = choices.label_scores, choices.labels
-        self._attach(words, choices.heads, of_heads[chosen], *labelling, request)
-        scores = np.add.reduceat(of_trees[chosen], choices.starts, dtype=np.float64)
+        self._attach(words, choices.heads, of_heads.log(*chosen), *labelling, request)
+        scores = np.add.reduceat(of_trees.log(*chosen), choices.starts, dtype=np.float64)
         for sentence, confidence in zip(batch, np.exp(scores).tolist(), strict=True):
             sentence.confidence = confidence
         if request.probabilities:
+            table = of_heads.whole()
             for sentence, start in zip(batch, choices.starts.tolist(), strict=True):
-                sentence.head_probabilities = np.exp(_matrix(of_heads, start, sentence))
+                sentence.head_probabilities = _matrix(table, start, sentence)
 
     def choose(self, batch: Sequence[Sentence], request: Request = PLAIN) -> Choices:
         """Run the network and the decoder, and leave the batch as it is."""
@@ -106,18 +110,26 @@ class Annotator:
         if request.keep_arcs:
             for sentence, start in zip(batch, starts.tolist(), strict=True):
                 self.kept_arcs.restrict(sentence, _rows(scores, start, sentence))
-        decoders, heads = self._choose_heads(batch, scores, starts, request)
+        decoders, heads = self._choose_heads(batch, scores, layout.positions, starts, request)
         labelling = self._choose_labels(encoding.states, heads, layout)
         return Choices(layout, encoding, starts, decoders, scores, heads, *labelling)
 
     def _choose_heads(
-        self, batch: Sequence[Sentence], scores: Floats, starts: Indices, request: Request
+        self,
+        batch: Sequence[Sentence],
+        scores: Floats,
+        ids: Indices,
+        starts: Indices,
+        request: Request,
     ) -> tuple[list[str], Indices]:
-        heads = _shift_to_best(scores)
-        greedy, decoders = heads.tolist(), [self.decoder] * len(batch)
-        for index, (sentence, start) in enumerate(zip(batch, starts.tolist(), strict=True)):
+        heads, decoders = _shift_to_best(scores), [self.decoder] * len(batch)
+        doubtful: Sequence[int] = range(len(batch))
+        if self.decoder == "edmonds" and len(heads) > FEW_WORDS:
+            doubtful = np.flatnonzero(~are_trees(heads, ids, starts)).tolist()
+        for index in doubtful:
+            sentence, start = batch[index], int(starts[index])
             span = slice(start, start + len(sentence.words))
-            if needs_repair(greedy[span], self.decoder):
+            if needs_repair(heads[span].tolist(), self.decoder):
                 matrix = _matrix(scores, start, sentence)
                 try:
                     heads[span] = decode(matrix, self.decoder)
@@ -148,11 +160,10 @@ class Annotator:
         request: Request,
     ) -> None:
         names, keep = self.vocabulary.labels, request.keep_arcs
-        # The chosen label's score is 0, so its weight is 1.
-        sums = np.exp(label_scores * np.float32(1 / self._calibration.label_temperature)).sum(
-            axis=1
+        label_chances = Softmax(label_scores, self._calibration.label_temperature).of_best()
+        columns = (
+            column.tolist() for column in (heads, np.exp(log_chances), labels, label_chances)
         )
-        columns = (column.tolist() for column in (heads, np.exp(log_chances), labels, 1 / sums))
         for word, head, chance, label, label_chance in zip(words, *columns, strict=True):
             word.head, word.confidence = head, chance
             if keep and word.deprel != UNSET:
@@ -165,8 +176,8 @@ class Annotator:
         batch: Sequence[Sentence],
         words: Sequence[Word],
         choices: Choices,
-        of_heads: Floats,
-        of_trees: Floats,
+        of_heads: Softmax,
+        of_trees: Softmax,
         request: Request,
     ) -> None:
         """Give each sentence its K best trees. An arc that several have is labelled once."""
@@ -177,7 +188,7 @@ class Annotator:
             others = runners_up(matrix, best.tolist(), (request.k_best or 1) - 1, decoder)
             trees = np.array([best, *others])
             # Rounding must not make a later tree look better.
-            scores = np.minimum.accumulate(of_trees[rows, trees].sum(axis=1, dtype=np.float64))
+            scores = np.minimum.accumulate(of_trees.log(rows, trees).sum(axis=1, dtype=np.float64))
             found = []
             for heads, score in zip(trees, scores.tolist(), strict=True):
                 arcs = list(zip(rows[heads != best], heads[heads != best], strict=True))
@@ -189,7 +200,9 @@ class Annotator:
             lengths, positions, sequences = choices.layout
             layout = Layout(lengths, positions[rows], sequences[rows])
             labelling = self._choose_labels(choices.encoding.states, heads, layout)
-            self._attach(list(new_arcs.values()), heads, of_heads[rows, heads], *labelling, request)
+            self._attach(
+                list(new_arcs.values()), heads, of_heads.log(rows, heads), *labelling, request
+            )
 
 
 def _shift_to_best(scores: Floats) -> Indices:
@@ -205,6 +218,6 @@ def _rows(scores: Floats, start: int, sentence: Sentence) -> Floats:
 
 
 def _matrix(scores: Floats, start: int, sentence: Sentence) -> Floats:
-    """The same as a square, under a row for the root."""
+    """The same as a square, under a row of zeros for the root."""
     rows = _rows(scores, start, sentence)
-    return np.concatenate([np.full_like(rows[:1], -np.inf), rows])
+    return np.concatenate([np.zeros_like(rows[:1]), rows])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headwise.errors import ModelError
 from headwise.inference.network import Floats
@@ -37,8 +38,21 @@ class Calibration:
 UNCALIBRATED = Calibration()
 
 
-def log_softmax(gaps: Floats, temperature: float) -> Floats:
-    """Along the rows, each of which must have 0 as its highest score."""
-    scaled = gaps * np.float32(1 / temperature)
-    scaled -= np.log(np.exp(scaled).sum(axis=1, keepdims=True))
-    return scaled
+class Softmax:
+    """Along rows that each have 0 as their highest score. Most callers need one cell of a row."""
+
+    def __init__(self, scores: Floats, temperature: float) -> None:
+        self._scores, self._scale = scores, np.float32(1 / temperature)
+        weights = scores * self._scale
+        # On short rows, einsum adds several times as fast as `sum`.
+        self._log_totals: Floats = np.log(np.einsum("rc->r", np.exp(weights, out=weights)))
+
+    def log(self, rows: NDArray[np.int64], columns: NDArray[np.int64]) -> Floats:
+        logs: Floats = self._scores[rows, columns] * self._scale - self._log_totals[rows]
+        return logs
+
+    def of_best(self) -> Floats:
+        return np.exp(-self._log_totals)
+
+    def whole(self) -> Floats:
+        return np.exp(self._scores * self._scale - self._log_totals[:, None])

@@ -1,6 +1,6 @@
 """The temperatures with which a model's confidences best foretell its errors on dev."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from headwise.document import UNSET, Sentence
 from headwise.inference.annotator import Annotator, batches_of
-from headwise.inference.calibration import Calibration, log_softmax
+from headwise.inference.calibration import Calibration, Softmax
 from headwise.inference.network import Floats
 
 # The search runs from 1/16 to 16, in octaves.
@@ -25,7 +25,7 @@ class _Decisions(NamedTuple):
     judged: NDArray[np.bool_]  # whether the gold tree, which may be partial, can tell
 
     def loss(self, temperature: float) -> float:
-        rows = log_softmax(self.scores, temperature)[np.arange(len(self.chosen)), self.chosen]
+        rows = Softmax(self.scores, temperature).log(np.arange(len(self.chosen)), self.chosen)
         chances = np.exp(np.add.reduceat(rows, self.starts), dtype=np.float64)
         likelihoods = np.where(self.right, chances, 1 - chances)[self.judged]
         # Float32 tells no smaller doubt from none, and one slip in dev should not decide the fit.
@@ -37,17 +37,18 @@ def fit_calibration(annotator: Annotator, dev: Sequence[Sentence]) -> Calibratio
     return Calibration(head_temperature=heads, label_temperature=labels, sentence_temperature=trees)
 
 
-def best_temperature(loss: Callable[[float], float]) -> float:
-    """The minimum of a summed log loss. A slight pull towards 1 steadies it when dev is tiny."""
+def _fit(batches: Sequence[_Decisions]) -> float:
+    """The temperature with the least log loss."""
+
+    def loss(octave: float) -> float:
+        # The slight pull towards 1 steadies the fit when dev is tiny.
+        return sum(batch.loss(2**octave) for batch in batches) + octave**2
+
     octave, step = 0.0, _WIDEST / 4
     for _ in range(4):
         grid = (octave + step * np.arange(-4, 5)).clip(-_WIDEST, _WIDEST).tolist()
-        octave, step = min(grid, key=lambda at: loss(2**at) + at**2), step / 4
+        octave, step = min(grid, key=loss), step / 4
     return round(float(2**octave), 3)
-
-
-def _fit(batches: Iterable[_Decisions]) -> float:
-    return best_temperature(lambda temperature: sum(batch.loss(temperature) for batch in batches))
 
 
 def _decisions(annotator: Annotator, dev: Sequence[Sentence]) -> Iterator[list[_Decisions]]:

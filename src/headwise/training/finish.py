@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 from headwise.errors import InputError
-from headwise.evaluation.scores import Scores, evaluate
+from headwise.evaluation.scores import Scores
 from headwise.inference.engine import Engine, Options
 from headwise.inference.parser import Parser
 from headwise.model.folder import (
@@ -16,7 +16,7 @@ from headwise.model.folder import (
 )
 from headwise.model.vocabulary import Vocabulary
 from headwise.training.calibration import fit_calibration
-from headwise.training.examples import score_network
+from headwise.training.dev_scores import score_dev, score_network
 from headwise.training.export import check_export, export_graphs
 from headwise.training.job import Job
 from headwise.training.networks.boundaries import BoundaryNetwork
@@ -50,13 +50,13 @@ def finish(
         for name in ("edmonds", "eisner")
     }
     parsers = {name: Parser(engine) for name, engine in engines.items()}
-    by_decoder = {name: evaluate(dev, parser.annotate(dev)) for name, parser in parsers.items()}
+    by_decoder = {name: score_dev(dev, parser.annotate(dev)) for name, parser in parsers.items()}
     decoder = max(by_decoder, key=lambda name: by_decoder[name].las)
     scores |= {f"gold words, int8, {name}": result for name, result in by_decoder.items()}
     if boundaries:
         try:
-            scores[f"raw text, int8, {decoder}"] = evaluate(
-                dev, parsers[decoder].parse(raw_text(dev))
+            scores[f"raw text, int8, {decoder}"] = score_dev(
+                dev, parsers[decoder].parse(raw_text(dev)).sentences
             )
         except InputError as error:  # Control characters in forms do not survive as raw text.
             log.info("no scores from raw text, since %s", error)
