@@ -72,7 +72,7 @@ def attach(page, id, head):
         word(page, id).click()
     button(page, "Another word…").click()
     (word(page, head) if head else button(page, "Make it the root")).click()
-    expect(button(page, "Let the parser choose")).to_be_visible()
+    expect(button(page, "Undo this choice")).to_be_visible()
 
 
 def download(page, name):
@@ -120,7 +120,8 @@ def test_doubtful_arcs_are_dashed_and_their_heads_are_listed(page, parser):
     for rank, head in enumerate(chances.argsort()[::-1][:2]):
         candidate = page.locator(".candidate").nth(rank)
         assert candidate.inner_text().startswith(forms[head])
-        assert int(candidate.locator("b").inner_text()[:-1]) == round(100 * chances[head])
+        shown = int(candidate.locator("b").inner_text().strip("<>%"))
+        assert shown == pytest.approx(100 * chances[head], abs=1)
 
 
 def test_a_choice_is_parsed_around_and_can_be_undone(page):

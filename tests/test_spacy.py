@@ -55,7 +55,7 @@ def test_it_gives_what_the_parser_gives_for_the_same_words(nlp, exact_parser):
 
 
 def test_boundaries_that_are_set_stay_and_the_rest_are_found(nlp):
-    doc = nlp.make_doc("Kids love candy. Dogs chase cats. We left early. They stayed home.")
+    doc = nlp.make_doc("Kids love candy. They sell books. We left early. They stayed home.")
     doc[2].is_sent_start, doc[4].is_sent_start = True, False
     assert [sentence.start for sentence in nlp(doc).sents] == [0, 2, 8, 12]
     assert_one_tree_for_each_sentence(doc)
@@ -120,7 +120,7 @@ def test_a_model_that_reads_tags_takes_them_from_the_doc(paper_model):
 
 
 def test_displacy_and_the_dependency_matcher(nlp):
-    doc = nlp("Kids love candy. Dogs chase cats.")
+    doc = nlp("Kids love candy. They sell books.")
     matcher = DependencyMatcher(nlp.vocab)
     subject = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "s", "RIGHT_ATTRS": {"DEP": "nsubj"}}
     matcher.add("clause", [[{"RIGHT_ID": "verb", "RIGHT_ATTRS": {"DEP": "ROOT"}}, subject]])

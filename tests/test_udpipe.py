@@ -1,6 +1,5 @@
 """The UDPipe REST protocol, with udapi's client and with bare requests."""
 
-import io
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 
@@ -114,7 +113,7 @@ def test_normalized_spaces_give_what_parse_gives(server, parser):
 
 
 def test_each_step_changes_only_its_own_columns(server):
-    given = "1\tKids\tK\tX\tx\tA=B\t0\troot\t0:root\t_\n2\tplay\tP\tX\tx\tA=B\t1\tdep\t1:dep\t_\n\n"
+    given = "1\tThey\tK\tX\tx\tA=B\t0\troot\t0:root\t_\n2\tplay\tP\tX\tx\tA=B\t1\tdep\t1:dep\t_\n\n"
     assert server.result(data=given) == given
     tagged, parsed = server.result(data=given, tagger=""), server.result(data=given, parser="")
     both = server.result(data=given, tagger="", parser="")
@@ -122,7 +121,7 @@ def test_each_step_changes_only_its_own_columns(server):
     assert columns(parsed, ARCS) == columns(both, ARCS) != columns(given, ARCS)
     assert columns(tagged, [*ARCS, "deps"]) == columns(given, [*ARCS, "deps"])
     assert columns(parsed, TAGS) == columns(given, TAGS)
-    untagged = server.result(data="Kids play", tokenizer="", parser="")
+    untagged = server.result(data="They play", tokenizer="", parser="")
     assert columns(untagged, ["upos", "head"]) == [["_", 2], ["_", 0]]
 
 
@@ -172,7 +171,7 @@ def test_hostile_words_stay_words(server):
     answer = server.post_form(data=" ".join(words), input="horizontal", tagger="", parser="")
     assert answer.headers["Content-Type"] == "application/json"
     assert "\x1b" not in answer.text
-    [sentence] = conllu.parse_incr(io.StringIO(answer.json["result"]))
+    [sentence] = conllu.parse(answer.json["result"])
     assert [word["form"] for word in sentence] == words
 
 

@@ -112,7 +112,7 @@ export class Card {
       { class: "bar candidates" },
       candidates.map(([head, chance]) => this.#candidate(word, head, chance)),
       action("Another word…", () => this.#point()),
-      this.choices.chosen.has(word.id) && action("Let the parser choose", release),
+      this.choices.chosen.has(word.id) && action("Undo this choice", release),
       others && action("Next doubt", () => this.#nextDoubt()),
     );
     return [title, options];
