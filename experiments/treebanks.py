@@ -11,6 +11,7 @@ import sys
 from common import CACHE, scores_on_test, show_training, treebank_file
 
 import headwise
+from headwise.model.folder import MANIFEST
 
 TREEBANKS = ("en_ewt", "zh_gsd", "cs_cltt", "de_small")
 # The paper's tag sizes. The two large treebanks get shorter schedules, to suit one core.
@@ -22,19 +23,30 @@ PAPER_SETTINGS = {
 }
 
 
-def main(names):
-    show_training()
-    for name in names:
-        treebank, recipe = name.rsplit("-", 1)
-        model = headwise.train(
+def is_trained(treebank, recipe):
+    return (CACHE / "models" / f"{treebank}-{recipe}" / MANIFEST).exists()
+
+
+def trained_model(treebank, recipe):
+    folder = CACHE / "models" / f"{treebank}-{recipe}"
+    if not is_trained(treebank, recipe):
+        headwise.train(
             treebank_file(treebank, "train"),
             dev=treebank_file(treebank, "dev"),
-            output=CACHE / "models" / name,
+            output=folder,
             recipe=recipe,
             settings=PAPER_SETTINGS[treebank] if recipe == "paper" else {},
             resume=True,
             threads=1,
         )
+    return folder
+
+
+def main(names):
+    show_training()
+    for name in names:
+        treebank, recipe = name.rsplit("-", 1)
+        model = trained_model(treebank, recipe)
         for row in scores_on_test(model, treebank, reads_tags=recipe == "paper"):
             print(f"{name}, {row}", flush=True)
 
