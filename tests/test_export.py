@@ -10,8 +10,9 @@ from helpers import TINY, TINY_PAPER
 import headwise
 from headwise.inference.sessions import OnnxNetwork, Session
 from headwise.model.folder import read_model
-from headwise.training.export import check_export, export_graphs, load_fast_network
+from headwise.training.export import check_export, export_graphs
 from headwise.training.graph import Graph
+from headwise.training.initial import start_from
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.networks.layers import BiLstm
 from headwise.training.networks.paper import PaperNetwork
@@ -63,7 +64,8 @@ def test_int8_products_do_not_saturate(fast_model):
 
 def test_the_export_check_passes_the_same_weights_and_fails_others(fast_model, toy):
     model, sentences = read_model(fast_model), list(headwise.read(toy / "dev.conllu"))
-    network = load_fast_network(model)
+    network = FastNetwork(load_recipe("fast", TINY), model.vocabulary()).eval()
+    start_from(model, model.vocabulary(), network)
     check_export(model, network, {}, sentences)
     network.labels.bias.data[0] += 0.1
     with pytest.raises(headwise.HeadwiseError, match="labels differ"):

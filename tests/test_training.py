@@ -1,7 +1,6 @@
 import json
 import logging
 import re
-from dataclasses import fields
 
 import pytest
 import torch
@@ -92,7 +91,7 @@ def test_a_stage_ends_with_its_best_weights_and_stops_without_gains(tmp_path):
         on_step=lambda stage, progress: None,
     )
     optimizer = torch.optim.SGD(network.parameters(), 1)
-    parts = {"batches": lambda random: [torch.ones(1)], "loss": network, "scores": score}
+    parts = {"batches": lambda random, epoch: [torch.ones(1)], "loss": network, "scores": score}
     trainer.run(
         loop.Stage(
             name="s",
@@ -120,7 +119,7 @@ def test_a_resumed_run_ends_with_the_same_model(toy, tmp_path, recipe, settings,
     options = {"recipe": recipe, "settings": settings, "threads": 1, "seed": 7}
     data, output = toy / "train.conllu", tmp_path / "stopped"
     unbroken = train(data, tmp_path / "unbroken", **options)
-    job = dict.fromkeys(field.name for field in fields(Job)) | options
+    job = {"train": [data], "output": output, "resume": True} | options
     for stage in stages:
 
         def stop(name, progress, stage=stage):
@@ -128,9 +127,7 @@ def test_a_resumed_run_ends_with_the_same_model(toy, tmp_path, recipe, settings,
                 raise Stop
 
         with pytest.raises(Stop):
-            Job(**job | {"train": [data], "output": output, "device": "cpu", "resume": True}).run(
-                stop
-            )
+            Job(**job).run(stop)
     with pytest.raises(HeadwiseError, match="--resume"):
         train(data, output, **options)
     with pytest.raises(HeadwiseError, match="other data, settings or seed"):
@@ -221,9 +218,8 @@ def test_bad_gold_is_refused_before_training(name, cause, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("6\tnummod", "_\tnummod", r"line 9 \(sent_id s1\): HEAD is _"),
+        ("6\tnummod", "60\tnummod", r"line 9 \(sent_id s1\): HEAD 60 is outside"),
         ("5\torphan", "0\torphan", r"line 21 \(sent_id s2\): a second word has HEAD 0"),
-        ("\tnummod", "\t_", "line 9 .*DEPREL is _"),
     ],
 )
 def test_errors_in_gold_name_the_word(old, new, message, tmp_path):

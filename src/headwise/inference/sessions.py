@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 from headwise.errors import HeadwiseError, ModelError
 from headwise.inference.network import Encoding, Floats
 from headwise.model.folder import Model, graph_file
+from headwise.model.subwords import windows_of
 
 DEVICES = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+# Small batches of similar length waste little on padding.
+BATCH_SUBWORDS = 256
 
 
 def _runtime() -> ModuleType:
@@ -51,18 +54,43 @@ class Session:
         return dict(zip(self._outputs, self._session.run(self._outputs, inputs), strict=True))
 
 
+class OnnxTransformer:
+    def __init__(self, model: Model, precision: str, device: str) -> None:
+        self._look_up = Session(model, graph_file("subwords"), device)
+        self._encode = Session(model, graph_file("transformer", precision), device)
+        subwords = model.vocabulary().subwords
+        if subwords is None:
+            raise ModelError(f"{model.name}: its vocabulary has no subwords; the model is damaged")
+        self._subwords = subwords
+
+    def word_vectors(self, features: NDArray[np.int32]) -> Floats:
+        windows = windows_of(features, self._subwords, BATCH_SUBWORDS)
+        outputs = (
+            self._encode(**self._look_up(ids=ids), mask=mask) for ids, mask in windows.batches
+        )
+        states = np.concatenate([row for output in outputs for row in output["states"]])
+        vectors: Floats = states[windows.picks].mean(axis=2)
+        return vectors
+
+
 class OnnxNetwork:
     def __init__(self, model: Model, precision: str, device: str) -> None:
         self._embed = Session(model, graph_file("embedding"), device)
         self._encode = Session(model, graph_file("encoder", precision), device)
         self._label = Session(model, graph_file("labeller", precision), device)
+        self._transformer = None
+        if graph_file("subwords") in model.files:
+            self._transformer = OnnxTransformer(model, precision, device)
         self.segments = graph_file("tokens") in model.files
         if self.segments:
             self._end_tokens = Session(model, graph_file("tokens"), device)
             self._end_sentences = Session(model, graph_file("sentences"), device)
 
     def encode(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Encoding:
-        return Encoding(**self._encode(**self._embed(features=features), lengths=lengths))
+        embeddings = self._embed(features=features)["embeddings"]
+        if self._transformer:
+            embeddings = np.concatenate([embeddings, self._transformer.word_vectors(features)], -1)
+        return Encoding(**self._encode(embeddings=embeddings, lengths=lengths))
 
     def label(
         self,

@@ -31,6 +31,12 @@ def describe(model: Model) -> str:
         "Seed": manifest.training["seed"],
         "Vectors": manifest.training["vectors"] or "none",
     }
+    origins = {
+        "Encoder": manifest.recipe.get("encoder"),
+        "Teacher": manifest.training.get("teacher"),
+        "Fine-tuned from": manifest.training.get("init"),
+    }
+    facts |= {name: value for name, value in origins.items() if value}
     data = [
         [source["role"], source["name"], f"{source['sentences']:,}", f"{source['words']:,}"]
         for source in manifest.data

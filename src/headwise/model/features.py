@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from headwise.document import Word
 from headwise.model.cache import FormCache
 from headwise.model.spelling import SPELLING_FEATURES, spelling_features, word_key
+from headwise.model.subwords import SUBWORDS_PER_WORD, SubwordSplitter
 from headwise.model.vocabulary import Vocabulary
 
 UNKNOWN, ROOT, FIRST_ID = 0, 1, 2
@@ -20,13 +21,15 @@ def numbered(entries: Iterable[str]) -> dict[str, int]:
 
 
 class Featurizer:
-    """A row for each word: its id, then those of its spelling features or of its tag."""
+    """A row for each word: its id, then those of its tag, or of its spelling and any subwords."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._column = vocabulary.input_column
         self._words = numbered(vocabulary.words)
         self._others = numbered(vocabulary.input_tags if self._column else vocabulary.spellings)
-        self.width = 2 if self._column else 1 + SPELLING_FEATURES
+        self._split = SubwordSplitter(vocabulary.subwords) if vocabulary.subwords else None
+        spelled = 1 + SPELLING_FEATURES + SUBWORDS_PER_WORD * bool(self._split)
+        self.width = 2 if self._column else spelled
         self._pack = struct.Struct(f"{self.width}i").pack
         self._rows = FormCache(self._spelled_row)
 
@@ -49,4 +52,5 @@ class Featurizer:
     def _spelled_row(self, form: str) -> bytes:
         key = word_key(form)
         spellings = map(self._others.get, spelling_features(form, key), repeat(UNKNOWN))
-        return self._pack(self._words.get(key, UNKNOWN), *spellings)
+        subwords = self._split(form) if self._split else ()
+        return self._pack(self._words.get(key, UNKNOWN), *spellings, *subwords)

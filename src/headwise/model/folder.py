@@ -14,6 +14,7 @@ from headwise.model.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 MANIFEST, VOCABULARY, CARD = "manifest.json", "vocabulary.json", "README.md"
+ENCODER_CONFIGURATION = "transformer.json"
 BUNDLED = Path(__file__).parent.parent / "pretrained"
 DEFAULT_MODEL = "en"
 PRECISIONS = ("int8", "float32")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from headwise.model.lemmas import LemmaRule
+from headwise.model.subwords import Subwords
 
 Tag = tuple[str, str, str]
 TAG_COLUMNS = ("upos", "xpos", "feats")
@@ -26,6 +27,7 @@ class Vocabulary:
     multiwords: dict[str, list[str]] = field(default_factory=dict)
     whole_chunks: list[str] = field(default_factory=list)
     grams: list[int] = field(default_factory=list)
+    subwords: Subwords | None = None
 
     def to_json(self) -> bytes:
         return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":")).encode()
@@ -35,4 +37,6 @@ class Vocabulary:
         fields = json.loads(content)
         fields["tags"] = [tuple(tag) for tag in fields["tags"]]
         fields["lemma_rules"] = [LemmaRule(*rule) for rule in fields["lemma_rules"]]
+        if fields.get("subwords"):
+            fields["subwords"] = Subwords(*fields["subwords"])
         return cls(**fields)

@@ -37,8 +37,8 @@ def learn_grams(text: str, whole_chunks: Sequence[str]) -> list[int]:
     return sorted(grams - {0})
 
 
-def learn_whole_chunks(sentences: Iterable[Sentence]) -> list[str]:
-    whole: Counter[str] = Counter()
+def learn_whole_chunks(sentences: Iterable[Sentence], known: Iterable[str] = ()) -> list[str]:
+    whole = Counter(dict.fromkeys(known, CHUNK_OCCURRENCES))
     split = set()
     for sentence in sentences:
         text, words = "", 0

@@ -16,7 +16,9 @@ def token_key(form: str) -> str:
     return plain(form).lower()
 
 
-def learn_multiwords(sentences: Iterable[Sentence]) -> dict[str, list[str]]:
+def learn_multiwords(
+    sentences: Iterable[Sentence], known: Mapping[str, list[str]]
+) -> dict[str, list[str]]:
     """The tokens that are more often split than not, with their commonest words."""
     readings: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for sentence in sentences:
@@ -24,7 +26,8 @@ def learn_multiwords(sentences: Iterable[Sentence]) -> dict[str, list[str]]:
             words = sentence.words[token.first - 1 : token.last]
             readings[token_key(token.form)][tuple(token_key(word.form) for word in words)] += 1
     commonest = {key: counts.most_common(1)[0][0] for key, counts in readings.items()}
-    return {key: list(words) for key, words in commonest.items() if 1 < len(words) <= MOST_WORDS}
+    entries = {**known, **commonest}.items()
+    return {key: list(words) for key, words in entries if 1 < len(words) <= MOST_WORDS}
 
 
 def cuts_for(form: str, words: Sequence[str]) -> list[int] | None:

@@ -1,6 +1,6 @@
 """The stages that train the tokenizer and the sentence splitter."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 
@@ -23,11 +23,11 @@ from headwise.training.boundary_examples import (
 )
 from headwise.training.examples import draw_casings, shuffled_batches, summed_loss
 from headwise.training.fast_stages import scaled_epochs
-from headwise.training.loop import Stage, Trainer
-from headwise.training.networks.boundaries import BoundaryNetwork, SentenceNetwork
-from headwise.training.networks.fast import FastNetwork
+from headwise.training.loop import Stage
+from headwise.training.networks.boundaries import BoundaryNetwork
 from headwise.training.networks.layers import IGNORED, tensor_for
 from headwise.training.recipes import BoundarySettings, FastRecipe
+from headwise.training.store import Store
 from headwise.training.treebank import Treebank, count_words
 
 EPOCHS = 12
@@ -39,27 +39,24 @@ LONGEST_ROW = 150
 Rows = tuple[Sequences, list[range]]
 
 
-def train_boundaries(
-    trainer: Trainer,
+def boundary_stages(
     recipe: FastRecipe,
     treebank: Treebank,
     vocabulary: Vocabulary,
-    parser: FastNetwork,
-) -> dict[str, BoundaryNetwork]:
-    """The networks, by the names of their graphs."""
-    trainer.reseed("boundaries")
-    tokens = BoundaryNetwork(recipe.tokens, 1 + len(vocabulary.grams), classes=3).to(trainer.device)
-    sentences = SentenceNetwork(recipe.sentences, parser).to(trainer.device)
+    networks: Mapping[str, BoundaryNetwork],
+    store: Store | None,
+) -> Iterator[Stage[Rows]]:
     train, dev = RunningText(treebank.train), RunningText(treebank.dev).as_given()
 
     def stage(
         name: str,
-        network: BoundaryNetwork,
         settings: BoundarySettings,
         sequences_of: Callable[[Sequence[Paragraph]], Sequences],
         time_share: float,
     ) -> Stage[Rows]:
-        def batches(random: np.random.Generator) -> list[Rows]:
+        network = networks[name]
+
+        def batches(random: np.random.Generator, _: int) -> list[Rows]:
             paragraphs = train.varied(random)
             casings = draw_casings(len(paragraphs), recipe.lower_case, recipe.upper_case, random)
             return _batches(sequences_of(list(map(recased, paragraphs, casings))), random)
@@ -81,9 +78,8 @@ def train_boundaries(
         token_sequences, lexicon=Lexicon(vocabulary.whole_chunks, vocabulary.grams)
     )
     of_words = partial(sentence_sequences, featurizer=Featurizer(vocabulary))
-    trainer.run(stage("tokens", tokens, recipe.tokens, of_characters, 0.65))
-    trainer.run(stage("sentences", sentences, recipe.sentences, of_words, 1))
-    return {"tokens": tokens, "sentences": sentences}
+    yield stage("tokens", recipe.tokens, of_characters, 0.65)
+    yield stage("sentences", recipe.sentences, of_words, 1)
 
 
 def _batches(sequences: Sequences, random: np.random.Generator) -> list[Rows]:

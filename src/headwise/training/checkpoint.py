@@ -24,6 +24,7 @@ class Position:
     best_score: float = -1.0
     scores_since_best: int = 0
     seconds: float = 0.0
+    diverged: bool = False
 
 
 @dataclass

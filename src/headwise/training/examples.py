@@ -1,4 +1,4 @@
-"""Gold sentences as batches for a parser network, and dev sentences through it."""
+"""Sentences with trees as batches for a parser network."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from headwise.document import UNSET, Sentence, Word
-from headwise.evaluation.scores import Scores, evaluate
-from headwise.formats.conll import without_tree
-from headwise.inference.annotator import Annotator, batches_of
-from headwise.inference.network import Network
+from headwise.inference.network import Floats
 from headwise.model.batching import Layout, batches_in_order
 from headwise.model.features import ROOT, Featurizer
 from headwise.model.lemmas import LemmaRule
+from headwise.model.subwords import SUBWORDS_PER_WORD
 from headwise.model.vocabulary import Vocabulary
 from headwise.training.networks.layers import IGNORED, ParserNetwork, tensor_for
+from headwise.training.store import LIKELY_HEADS, likely_heads
 from headwise.training.vocabularies import tag_of
 
 Casing = Callable[[str], str]
@@ -32,10 +32,14 @@ class Batch(NamedTuple):
     positions: Tensor
     cells: Tensor
     head_cells: Tensor
+    # 0 where the head is not given.
     heads: Tensor
     labels: Tensor
     tags: Tensor
     lemma_rules: Tensor
+    # [word, LIKELY_HEADS]. The weights add up to 1, or to 0 where the head is not given.
+    likely_heads: Tensor
+    head_weights: Tensor
 
     def head_scores(self, arcs: Tensor) -> Tensor:
         """[word, head], with the word itself and the padding ruled out."""
@@ -43,6 +47,10 @@ class Batch(NamedTuple):
         heads = torch.arange(arcs.shape[2], device=arcs.device)
         absent = (heads >= self.lengths[self.sequences, None]) | (heads == self.positions[:, None])
         return scores.masked_fill(absent, -torch.inf)
+
+    def head_loss(self, arcs: Tensor) -> Tensor:
+        chosen = self.head_scores(arcs).log_softmax(dim=1).gather(1, self.likely_heads)
+        return -(self.head_weights * chosen).sum()
 
 
 def summed_loss(scores: Tensor, targets: Tensor, smoothing: float = 0.0) -> Tensor:
@@ -53,27 +61,38 @@ def summed_loss(scores: Tensor, targets: Tensor, smoothing: float = 0.0) -> Tens
 
 class Examples:
     def __init__(
-        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, network: ParserNetwork
+        self,
+        sentences: Sequence[Sentence],
+        vocabulary: Vocabulary,
+        network: ParserNetwork,
+        taught: int = 0,
     ) -> None:
+        """The first `taught` sentences come from a teacher's store."""
         self._sentences, self._network = sentences, network
         self._featurizer = Featurizer(vocabulary)
-        self.lengths = [len(sentence.words) + 1 for sentence in sentences]
         labels = {label: index for index, label in enumerate(vocabulary.labels)}
         tags: dict[object, int] = {tag: index for index, tag in enumerate(vocabulary.tags)}
         rules: dict[object, int] = {rule: i for i, rule in enumerate(vocabulary.lemma_rules)}
         rule_between = cache(LemmaRule.between)
 
-        def targets(word: Word) -> tuple[int | None, ...]:
+        def targets(word: Word) -> tuple[int, ...]:
             rule = None if word.lemma == UNSET else rule_between(word.form, word.lemma)
             return (
-                word.head,
-                labels.get(word.deprel, IGNORED),
+                word.head or 0,
+                IGNORED if word.head is None else labels.get(word.deprel, IGNORED),
                 tags.get(tag_of(word), IGNORED),
                 rules.get(rule, IGNORED),
             )
 
         self._targets = [np.array(list(map(targets, sentence.words))) for sentence in sentences]
+        self._heads = [_head_targets(s.words, index < taught) for index, s in enumerate(sentences)]
         self._features = [self._featurizer.of_words(sentence.words) for sentence in sentences]
+        # What each sentence costs: its subwords, if a transformer reads them.
+        self.lengths = [
+            1
+            + (np.count_nonzero(rows[:, -SUBWORDS_PER_WORD:]) if vocabulary.subwords else len(rows))
+            for rows in self._features
+        ]
 
     def batch(self, indices: Sequence[int], casings: Sequence[Casing | None] = ()) -> Batch:
         """`casings` has, for each of all the sentences, a change to its forms or None."""
@@ -88,8 +107,21 @@ class Examples:
         features[0] = ROOT
         heads, *others = np.concatenate([self._targets[index] for index in indices]).T
         places = (layout.sequences, layout.positions, layout.cells(), layout.cells(heads))
-        arrays: list[Any] = [features, layout.lengths, *places, heads, *others]
+        likely = (np.concatenate([self._heads[index][i] for index in indices]) for i in (0, 1))
+        arrays: list[Any] = [features, layout.lengths, *places, heads, *others, *likely]
         return Batch(*(tensor_for(self._network, array) for array in arrays))
+
+
+def _head_targets(words: Sequence[Word], taught: bool) -> tuple[NDArray[np.int32], Floats]:
+    heads = np.zeros((len(words), LIKELY_HEADS), np.int32)
+    weights = np.zeros(heads.shape, np.float32)
+    heads[:, 0] = [word.head or 0 for word in words]
+    weights[:, 0] = [word.head is not None for word in words]
+    for index, likely in enumerate(map(likely_heads, words if taught else [])):
+        if likely:
+            heads[index, : len(likely)] = list(likely)
+            weights[index, : len(likely)] = list(likely.values())
+    return heads, weights
 
 
 def roughly_by_length(lengths: Sequence[int], random: np.random.Generator) -> list[int]:
@@ -113,14 +145,3 @@ def draw_casings(
         str.lower if draw < lower else str.upper if draw < lower + upper else None
         for draw in random.random(count)
     ]
-
-
-def score_network(
-    network: Network, vocabulary: Vocabulary, gold: Sequence[Sentence], decoder: str = "edmonds"
-) -> Scores:
-    """Scores from gold words, through the same Annotator that `headwise parse` uses."""
-    parsed = [without_tree(sentence) for sentence in gold]
-    annotator = Annotator(network, vocabulary, decoder)
-    for batch in batches_of(parsed):
-        annotator.annotate(batch)
-    return evaluate(gold, parsed)

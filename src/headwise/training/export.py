@@ -1,4 +1,4 @@
-"""From PyTorch networks to a model's ONNX graphs, checked; and back again."""
+"""From PyTorch networks to a model's ONNX graphs, checked."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,11 +13,10 @@ from headwise.model.features import Featurizer
 from headwise.model.folder import PRECISIONS, Model, graph_file
 from headwise.tokenization.lexicon import Lexicon
 from headwise.training.boundary_examples import RunningText, sentence_sequences, token_sequences
-from headwise.training.graph import Graph, round_to_storage, stored_parameters
+from headwise.training.graph import Graph, round_to_storage
+from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.boundaries import BoundaryNetwork
-from headwise.training.networks.fast import FastNetwork
 from headwise.training.networks.layers import ParserNetwork
-from headwise.training.recipes import FastRecipe
 
 TOLERANCE = 2e-3
 CHECKED_SENTENCES = 12
@@ -36,6 +35,10 @@ def export_graphs(
     for precision in PRECISIONS:
         files[graph_file("encoder", precision)] = _encoder(parser, Graph(parser, precision))
         files[graph_file("labeller", precision)] = _labeller(parser, Graph(parser, precision))
+    if isinstance(parser, AccurateNetwork):
+        from headwise.training.transformer_graphs import transformer_files
+
+        files |= transformer_files(parser)
     return files
 
 
@@ -95,14 +98,3 @@ def _compare(name: str, exported: Floats, expected: Floats) -> None:
             f"the exported {name} differ from PyTorch's by {abs(exported - expected).max():.3g}; "
             "the checkpoint is kept, so --resume exports again with other library versions"
         )
-
-
-def load_fast_network(model: Model) -> FastNetwork:
-    """A `fast` model's parser as a PyTorch network, from its float32 graphs."""
-    network = FastNetwork(FastRecipe.model_validate(model.manifest.recipe), model.vocabulary())
-    network.fold()
-    stored = stored_parameters(model.file(graph_file("embedding")))
-    for graph in ("encoder", "labeller"):
-        stored |= stored_parameters(model.file(graph_file(graph, "float32")))
-    network.load_state_dict({name: stored[name] for name in network.state_dict()})
-    return network

@@ -1,27 +1,31 @@
-"""The `fast` recipe's main stage: heads, labels, tags and lemma rules, all at once."""
+"""The main stage of `fast` and `accurate`: heads, labels, tags and lemma rules, all at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from headwise.model.vocabulary import Vocabulary
+from headwise.training.dev_scores import score_network
 from headwise.training.examples import (
     Batch,
     Examples,
     draw_casings,
-    score_network,
     shuffled_batches,
     summed_loss,
 )
-from headwise.training.loop import Stage, Trainer
+from headwise.training.loop import Stage
+from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.fast import FastNetwork
-from headwise.training.recipes import Auto, FastRecipe
+from headwise.training.recipes import AccurateRecipe, Auto, FastRecipe
 from headwise.training.treebank import Treebank, count_words
-from headwise.training.vocabularies import Pretrained
 
 # The size of treebank for which the automatic settings below are stated.
 REFERENCE_WORDS = 200_000
-EPOCHS, BATCH_WORDS = 30, 800
+EPOCHS, ACCURATE_EPOCHS, BATCH_WORDS = 30, 3, 800
 LEMMA_WEIGHT = 0.5
 
 
@@ -32,59 +36,72 @@ def scaled_epochs(setting: int | Auto, reference: int, words: int) -> int:
     return max(1, round(reference * min(3.3, (REFERENCE_WORDS / words) ** 0.4)))
 
 
-def train_fast(
-    trainer: Trainer,
-    recipe: FastRecipe,
-    treebank: Treebank,
-    vocabulary: Vocabulary,
-    pretrained: Pretrained | None,
-) -> FastNetwork:
-    trainer.reseed("fast")
-    network = FastNetwork(recipe, vocabulary, pretrained).to(trainer.device)
-    examples, words = Examples(treebank.train, vocabulary, network), count_words(treebank.train)
-    automatic = round(BATCH_WORDS * (words / REFERENCE_WORDS) ** 0.25)
-    budget = automatic if recipe.batch_words == "auto" else recipe.batch_words
+@dataclass(frozen=True)
+class ParserTask:
+    recipe: FastRecipe
+    treebank: Treebank
+    vocabulary: Vocabulary
+    network: FastNetwork
 
-    def batches(random: np.random.Generator) -> list[Batch]:
-        casings = draw_casings(len(treebank.train), recipe.lower_case, recipe.upper_case, random)
-        groups = shuffled_batches(examples.lengths, budget, random)
-        return [examples.batch(indices, casings) for indices in groups]
-
-    def loss(batch: Batch) -> Tensor:
-        outputs = network(batch.features, batch.lengths)
-        ends = (outputs["states"].index_select(0, end) for end in (batch.cells, batch.head_cells))
-        labels = network.label_scores(next(ends), next(ends), batch.heads - batch.positions)
-        total = summed_loss(batch.head_scores(outputs["arcs"]), batch.heads)
-        total += summed_loss(labels, batch.labels, recipe.label_smoothing)
-        for name, weight in [("tags", 1.0), ("lemma_rules", LEMMA_WEIGHT)]:
-            if name in outputs:
-                scores = outputs[name].index_select(0, batch.cells)
-                total += weight * summed_loss(scores, getattr(batch, name), recipe.label_smoothing)
-        return total / budget
-
-    def scores() -> dict[str, float]:
-        result = score_network(network, vocabulary, treebank.dev)
-        return {"LAS": result.las, "UAS": result.uas, "UPOS": result.upos, "lemmas": result.lemmas}
-
-    trainer.run(
-        Stage(
+    def stage(self, learning_rate: float | None = None) -> Stage[Batch]:
+        """Training on the gold trees."""
+        examples = Examples(self.treebank.train, self.vocabulary, self.network)
+        return Stage(
             name="parser",
-            network=network,
-            optimizer=torch.optim.AdamW(
-                network.parameters(),
-                recipe.learning_rate,
-                betas=(0.9, 0.95),
-                weight_decay=recipe.weight_decay,
-                fused=True,
-            ),
-            epochs=scaled_epochs(recipe.epochs, EPOCHS, words),
+            network=self.network,
+            optimizer=self._optimizer(learning_rate or self.recipe.learning_rate),
+            epochs=self._epochs(),
             time_share=0.86,
-            batches=batches,
-            loss=loss,
-            scores=scores,
+            batches=lambda random, _: self.batches(examples, self._budget, random),
+            loss=self._loss,
+            scores=self._scores,
             clip_norm=2.0,
             decays=True,
         )
-    )
-    network.fold()
-    return network
+
+    def batches(self, examples: Examples, budget: int, random: np.random.Generator) -> list[Batch]:
+        shares = self.recipe.lower_case, self.recipe.upper_case
+        casings = draw_casings(len(examples.lengths), *shares, random)
+        groups = shuffled_batches(examples.lengths, budget, random)
+        return [examples.batch(indices, casings) for indices in groups]
+
+    @cached_property
+    def _budget(self) -> int:
+        if self.recipe.batch_words != "auto":
+            return self.recipe.batch_words
+        return round(BATCH_WORDS * (count_words(self.treebank.train) / REFERENCE_WORDS) ** 0.25)
+
+    def _epochs(self) -> int:
+        words = count_words(self.treebank.train)
+        if isinstance(self.recipe, AccurateRecipe) and self.recipe.epochs == "auto":
+            return round(ACCURATE_EPOCHS * min(8, max(1, REFERENCE_WORDS / words) ** 0.6))
+        return scaled_epochs(self.recipe.epochs, EPOCHS, words)
+
+    def _optimizer(self, learning_rate: float) -> torch.optim.Optimizer:
+        network, recipe = self.network, self.recipe
+        own = [p for name, p in network.named_parameters() if not name.startswith("transformer.")]
+        groups: list[dict[str, Any]] = [{"params": own}]
+        if isinstance(network, AccurateNetwork) and isinstance(recipe, AccurateRecipe):
+            pretrained = network.transformer.parameters()
+            groups.append({"params": pretrained, "lr": recipe.encoder_learning_rate})
+        return torch.optim.AdamW(
+            groups, learning_rate, (0.9, 0.95), weight_decay=recipe.weight_decay, fused=True
+        )
+
+    def _loss(self, batch: Batch) -> Tensor:
+        outputs, smoothing = (
+            self.network(batch.features, batch.lengths),
+            self.recipe.label_smoothing,
+        )
+        ends = (outputs["states"].index_select(0, end) for end in (batch.cells, batch.head_cells))
+        labels = self.network.label_scores(next(ends), next(ends), batch.heads - batch.positions)
+        total = batch.head_loss(outputs["arcs"]) + summed_loss(labels, batch.labels, smoothing)
+        for name, weight in [("tags", 1.0), ("lemma_rules", LEMMA_WEIGHT)]:
+            if name in outputs:
+                scores = outputs[name].index_select(0, batch.cells)
+                total += weight * summed_loss(scores, getattr(batch, name), smoothing)
+        return total / self._budget
+
+    def _scores(self) -> dict[str, float]:
+        result = score_network(self.network, self.vocabulary, self.treebank.dev)
+        return {"LAS": result.las, "UAS": result.uas, "UPOS": result.upos, "lemmas": result.lemmas}

@@ -36,13 +36,14 @@ def quantize(values: NDArray[Any], levels: int, axis: int) -> tuple[NDArray[np.i
 def round_to_storage(network: nn.Module) -> None:
     """Give the network exactly the weights that its float32 graphs will hold."""
     with torch.no_grad():
-        for module in network.modules():
-            for parameter in module.parameters(recurse=False):
-                if isinstance(module, nn.Embedding | nn.EmbeddingBag):
-                    integers, scales = quantize(parameter.numpy(force=True), TABLE_LEVELS, axis=1)
-                    parameter.copy_(torch.from_numpy(integers * scales))
-                else:
-                    parameter.copy_(parameter.half())
+        for name, tensor in [*network.named_parameters(), *network.named_buffers()]:
+            owner = network.get_submodule(name.rpartition(".")[0])
+            is_table = isinstance(owner, nn.Embedding | nn.EmbeddingBag)
+            if name == "subword_table" or (is_table and not name.startswith("transformer.")):
+                integers, scales = quantize(tensor.numpy(force=True), TABLE_LEVELS, axis=1)
+                tensor.copy_(torch.from_numpy(integers * scales))
+            elif isinstance(tensor, nn.Parameter):
+                tensor.copy_(tensor.half())
 
 
 def stored_parameters(graph: bytes) -> dict[str, Tensor]:
@@ -57,7 +58,8 @@ def stored_parameters(graph: bytes) -> dict[str, Tensor]:
 
 class Graph:
     def __init__(self, network: nn.Module, precision: str = "float32", prefix: str = "") -> None:
-        self._names = {id(tensor): name for name, tensor in network.named_parameters()}
+        named = [*network.named_parameters(), *network.named_buffers()]
+        self._names = {id(tensor): name for name, tensor in named}
         self._network, self._int8 = network, precision == "int8"
         self._fresh = (f"{prefix}_{number}" for number in count())
         self._nodes: list[onnx.NodeProto] = []
@@ -82,10 +84,19 @@ class Graph:
 
     def table(self, tensor: Tensor) -> str:
         """An embedding table, stored as int8 with a scale for each row."""
+        return self._widened(*self._stored_table(tensor))
+
+    def look_up(self, tensor: Tensor, ids: str) -> str:
+        """Rows of a table that is too large to widen when the graph is loaded."""
+        return self._widened(*(self.op("Gather", part, ids) for part in self._stored_table(tensor)))
+
+    def _stored_table(self, tensor: Tensor) -> tuple[str, str]:
         integers, scales = quantize(tensor.numpy(force=True), TABLE_LEVELS, axis=1)
         name = self._names[id(tensor)]
-        floats = self.op("Cast", self._constant(integers, name), to=TensorProto.FLOAT)
-        return self.op("Mul", floats, self._constant(scales, name + SCALE_SUFFIX))
+        return self._constant(integers, name), self._constant(scales, name + SCALE_SUFFIX)
+
+    def _widened(self, integers: str, scales: str) -> str:
+        return self.op("Mul", self.op("Cast", integers, to=TensorProto.FLOAT), scales)
 
     def embed(self, embedding: nn.Embedding | nn.EmbeddingBag, ids: str) -> str:
         """A bag sums over the last axis of the ids."""

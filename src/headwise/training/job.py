@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from headwise.errors import UsageError, needs_extra
@@ -14,22 +14,37 @@ OnStep = Callable[[str, float], None]
 
 
 @dataclass(frozen=True, kw_only=True)
+class Teaching:
+    """What `distill` adds to a job."""
+
+    texts: Sequence[StrPath]
+    teacher: StrPath
+    store: Path | None = None
+    line_paragraphs: bool = False
+    device: str = "cpu"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job:
     train: Sequence[StrPath]
-    dev: StrPath | None
     output: Path
-    recipe: StrPath
-    settings: Mapping[str, object]
-    vectors: StrPath | None
-    max_minutes: float | None
-    resume: bool
-    overwrite: bool
-    seed: int
-    device: str
-    threads: int | None
-    encoding: str | None
+    dev: StrPath | None = None
+    recipe: StrPath | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)
+    vectors: StrPath | None = None
+    init: StrPath | None = None
+    teaching: Teaching | None = None
+    max_minutes: float | None = None
+    resume: bool = False
+    overwrite: bool = False
+    seed: int = 1
+    device: str = "cpu"
+    threads: int | None = None
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
+        if self.init is not None and self.vectors is not None:
+            raise UsageError("--init brings its own word vectors; leave out --vectors")
         if self.max_minutes is not None and not self.max_minutes > 0:
             raise UsageError(f"--max-minutes is {self.max_minutes}; it must be above 0")
         if self.threads is not None and self.threads < 1:
@@ -50,9 +65,10 @@ def train(
     *,
     output: StrPath,
     dev: StrPath | None = None,
-    recipe: StrPath = "fast",
+    recipe: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
     vectors: StrPath | None = None,
+    init: StrPath | None = None,
     max_minutes: float | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -73,6 +89,7 @@ def train(
         recipe=recipe,
         settings=settings or {},
         vectors=vectors,
+        init=init,
         max_minutes=max_minutes,
         resume=resume,
         overwrite=overwrite,

@@ -29,7 +29,8 @@ class Stage(Generic[Batch]):
     epochs: int
     # Of the time that is left when the stage starts, under --max-minutes.
     time_share: float
-    batches: Callable[[np.random.Generator], Sequence[Batch]]
+    # Those of one epoch, given its number from 0.
+    batches: Callable[[np.random.Generator, int], Sequence[Batch]]
     loss: Callable[[Batch], Tensor]
     # Dev scores by name. The first one chooses the weights to keep.
     scores: Callable[[], dict[str, float]]
@@ -54,6 +55,8 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self.history: dict[str, dict[str, float]] = {}
+        # Why a stage stopped early, if one did.
+        self.divergence = ""
 
     def reseed(self, name: str, epoch: int = 0) -> np.random.Generator:
         """Each epoch has its own seed, so a resumed run draws what an unbroken one would."""
@@ -79,11 +82,20 @@ class Trainer:
         while position.progress < 1:
             self._epoch(stage, checkpoint, progress_by_clock)
             if position.progress >= 1 or position.epoch % self.epochs_per_score == 0:
-                self._score(stage, checkpoint)
+                if not position.diverged:
+                    self._score(stage, checkpoint)
                 if position.scores_since_best == stage.patience:
                     position.progress = 1.0
                 position.seconds = seconds + time.monotonic() - started
-                checkpoint.save(stage.network, stage.optimizer)
+                if checkpoint.best:
+                    checkpoint.save(stage.network, stage.optimizer)
+        if position.diverged:
+            self.divergence = (
+                f"{stage.name}: the loss is not finite in epoch {position.epoch}; "
+                "start again with a lower learning_rate"
+            )
+            if not checkpoint.best:
+                raise HeadwiseError(self.divergence)
         stage.network.load_state_dict(checkpoint.best)
         stage.network.eval()
         self.history[stage.name] = {"epochs": position.epoch, "seconds": round(position.seconds)}
@@ -92,8 +104,9 @@ class Trainer:
         self, stage: Stage[Batch], checkpoint: Checkpoint, progress_by_clock: Callable[[], float]
     ) -> None:
         position = checkpoint.position
-        batches = stage.batches(self.reseed(stage.name, position.epoch + 1))
-        [group] = stage.optimizer.param_groups
+        batches = stage.batches(self.reseed(stage.name, position.epoch + 1), position.epoch)
+        groups = stage.optimizer.param_groups
+        parameters = [parameter for group in groups for parameter in group["params"]]
         stage.network.train()
         for step, batch in enumerate(batches, 1):
             before = position.progress
@@ -101,15 +114,14 @@ class Trainer:
             position.progress = min(1.0, max(by_steps, progress_by_clock()))
             if stage.decays:
                 factor = min(position.progress / WARM_UP, (1 - before) / (1 - WARM_UP), 1)
-                group["lr"] = stage.optimizer.defaults["lr"] * factor
+                for group in groups:
+                    group["lr"] = group.setdefault("peak", group["lr"]) * factor
             stage.optimizer.zero_grad()
             stage.loss(batch).backward()
-            norm = nn.utils.clip_grad_norm_(group["params"], stage.clip_norm, foreach=True)
+            norm = nn.utils.clip_grad_norm_(parameters, stage.clip_norm, foreach=True)
             if not norm.isfinite():
-                raise HeadwiseError(
-                    f"{stage.name}: the loss or its gradient is not finite in epoch "
-                    f"{position.epoch + 1}; start again with a lower learning_rate"
-                )
+                position.progress, position.diverged = 1.0, True
+                break
             stage.optimizer.step()
             self.on_step(stage.name, position.progress)
             if position.progress >= 1:

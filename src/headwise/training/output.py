@@ -1,6 +1,5 @@
 """The folder that a job writes to: what is there already, and what may be replaced."""
 
-import shutil
 from pathlib import Path
 
 from headwise.errors import UsageError
@@ -26,7 +25,9 @@ def is_finished(job: Job) -> bool:
 
 def checkpoint_folder(job: Job) -> Path:
     folder = job.output / CHECKPOINTS
-    if folder.exists() and not job.resume:
-        shutil.rmtree(folder)
+    if not job.resume:
+        # A teacher's parses stay: they are filed under the teacher and the text.
+        for path in folder.glob("*.safetensors"):
+            path.unlink()
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -11,10 +11,10 @@ from headwise.model.batching import batches_by_length
 from headwise.model.vocabulary import Vocabulary
 from headwise.training.examples import Examples, roughly_by_length, summed_loss
 from headwise.training.loop import Stage, Trainer
+from headwise.training.networks.layers import IGNORED
 from headwise.training.networks.paper import PaperNetwork
 from headwise.training.recipes import PaperRecipe
 from headwise.training.treebank import Treebank
-from headwise.training.vocabularies import Pretrained
 
 SCORING_WORDS = 1000
 
@@ -22,16 +22,12 @@ SCORING_WORDS = 1000
 def train_paper(
     trainer: Trainer,
     recipe: PaperRecipe,
+    network: PaperNetwork,
     treebank: Treebank,
     vocabulary: Vocabulary,
-    pretrained: Pretrained | None,
-) -> PaperNetwork:
-    trainer.reseed("paper")
-    network = PaperNetwork(recipe, vocabulary, pretrained).to(trainer.device)
+) -> None:
     _train_heads(trainer, recipe, network, treebank, vocabulary)
     _train_labeller(trainer, recipe, network, treebank, vocabulary)
-    network.fold()
-    return network
 
 
 def _train_heads(
@@ -43,7 +39,7 @@ def _train_heads(
 ) -> None:
     train, dev = (Examples(part, vocabulary, network) for part in (treebank.train, treebank.dev))
 
-    def batches(random: np.random.Generator) -> list[list[int]]:
+    def batches(random: np.random.Generator, _: int) -> list[list[int]]:
         order, size = roughly_by_length(train.lengths, random), recipe.batch_sentences
         return [
             order[start : start + size] for start in random.permutation(range(0, len(order), size))
@@ -52,15 +48,14 @@ def _train_heads(
     def loss(indices: list[int]) -> Tensor:
         batch = train.batch(indices)
         arcs = network(batch.features, batch.lengths)["arcs"]
-        return summed_loss(batch.head_scores(arcs), batch.heads) / len(indices)
+        return batch.head_loss(arcs) / len(indices)
 
     @torch.no_grad()
     def scores() -> dict[str, float]:
-        right = [
-            batch.head_scores(network(batch.features, batch.lengths)["arcs"]).argmax(1)
-            == batch.heads
-            for batch in map(dev.batch, batches_by_length(dev.lengths, SCORING_WORDS))
-        ]
+        right = []
+        for batch in map(dev.batch, batches_by_length(dev.lengths, SCORING_WORDS)):
+            chosen = batch.head_scores(network(batch.features, batch.lengths)["arcs"]).argmax(1)
+            right.append((chosen == batch.heads)[batch.head_weights[:, 0] > 0])
         return {"greedy UAS": 100 * torch.cat(right).double().mean().item()}
 
     weights = [p for name, p in network.named_parameters() if not name.startswith("labeller.")]
@@ -116,7 +111,7 @@ def _train_labeller(
     train, dev = (_Arcs(part, vocabulary, network) for part in (treebank.train, treebank.dev))
     settings, labeller = recipe.labeller, network.labeller
 
-    def batches(random: np.random.Generator) -> Sequence[Tensor]:
+    def batches(random: np.random.Generator, _: int) -> Sequence[Tensor]:
         order = torch.from_numpy(random.permutation(len(train.labels)))
         return torch.split(order, settings.batch_arcs)
 
@@ -127,7 +122,8 @@ def _train_labeller(
     def scores() -> dict[str, float]:
         blocks = torch.arange(len(dev.labels)).split(SCORING_WORDS)
         chosen = torch.cat([labeller(dev.pairs(arcs)).argmax(1) for arcs in blocks])
-        return {"labels of gold arcs": 100 * (chosen == dev.labels).double().mean().item()}
+        known = int((dev.labels != IGNORED).sum())
+        return {"labels of gold arcs": 100 * int((chosen == dev.labels).sum()) / (known or 1)}
 
     trainer.run(
         Stage(

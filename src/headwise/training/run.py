@@ -5,48 +5,60 @@ import json
 import logging
 import math
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import torch
 
-from headwise.errors import UsageError
+from headwise.errors import HeadwiseError, UsageError
 from headwise.model.card import model_card
-from headwise.model.folder import FORMAT_VERSION, Manifest, write_model
-from headwise.training.boundary_stages import train_boundaries
-from headwise.training.fast_stages import train_fast
+from headwise.model.folder import FORMAT_VERSION, Manifest, Model, read_model, write_model
 from headwise.training.finish import finish
+from headwise.training.initial import extended, fill_absent_tags
 from headwise.training.job import Job, OnStep
 from headwise.training.loop import Trainer
-from headwise.training.networks.layers import ParserNetwork
-from headwise.training.output import checkpoint_folder, is_finished
-from headwise.training.paper_stages import train_paper
-from headwise.training.recipes import PaperRecipe, Recipe, load_recipe
-from headwise.training.treebank import Treebank, count_words, load_treebank
+from headwise.training.output import CHECKPOINTS, checkpoint_folder, is_finished
+from headwise.training.recipes import PaperRecipe, Recipe, load_recipe, settings_of
+from headwise.training.stages import Training
+from headwise.training.store import Store, fill_store
+from headwise.training.treebank import Treebank, count_words, load_treebank, marks_spaces
 from headwise.training.vocabularies import Pretrained, build_vocabulary
 
 log = logging.getLogger(__name__)
 # A stage trains on this many words for each dev word that it scores.
 TRAINING_PER_SCORING = 4
+# Words a second, with every pass that finishing makes over dev.
+FINISHING_SPEED = {"fast": 2000, "paper": 800, "accurate": 100}
+Sources = list[dict[str, Any]]
 
 
 def run(job: Job, on_step: OnStep, started: float) -> None:
-    recipe, device = load_recipe(job.recipe, job.settings), _device(job.device)
+    initial = None if job.init is None else read_model(job.init)
+    recipe = load_recipe(job.recipe, job.settings, initial, distilling=bool(job.teaching))
+    device = _device(job.device)
     if is_finished(job):
         log.info("%s is already finished", job.output)
         return
-    column = recipe.tag_column if isinstance(recipe, PaperRecipe) else None
-    treebank = load_treebank(job.train, job.dev, job.encoding, column)
-    vocabulary, pretrained = build_vocabulary(treebank.train, recipe, job.vectors)
+    treebank = _treebank(job, recipe, initial)
     train_words, dev_words = count_words(treebank.train), count_words(treebank.dev)
     log.info("%s words to train on, %s for dev", f"{train_words:,}", f"{dev_words:,}")
-    if not column and all(token.space_after for s in treebank.train for token in s.tokens):
-        log.info("no token has SpaceAfter=No, so the tokenizer will only split at spaces")
+    store, folder = None, job.output / CHECKPOINTS
+    if job.teaching:
+        store = fill_store(job, job.teaching, folder, on_step)
+        started = time.monotonic()
+    known = initial.vocabulary() if initial else None
+    vocabulary, pretrained = build_vocabulary(
+        treebank.train, recipe, job.vectors, known, store or ()
+    )
+    vocabulary = extended(known, vocabulary) if known else vocabulary
+    sources = treebank.sources + (store.sources if store else [])
     trainer = Trainer(
         folder=checkpoint_folder(job),
-        fingerprint=_fingerprint(job, recipe, treebank, pretrained),
+        fingerprint=_fingerprint(job, recipe, sources, pretrained, initial, store),
         seed=job.seed,
         device=device,
         deadline=started + _training_seconds(job, recipe, dev_words),
@@ -54,30 +66,45 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
         on_step=on_step,
     )
     with _torch_settings(job.threads, device):
-        parser: ParserNetwork
-        if isinstance(recipe, PaperRecipe):
-            parser, boundaries = train_paper(trainer, recipe, treebank, vocabulary, pretrained), {}
-        else:
-            parser = train_fast(trainer, recipe, treebank, vocabulary, pretrained)
-            boundaries = train_boundaries(trainer, recipe, treebank, vocabulary, parser)
-        manifest = Manifest(
-            format_version=FORMAT_VERSION,
-            headwise_version=version("headwise"),
-            decoder="edmonds",
-            recipe=recipe.model_dump(),
-            training={
-                "seed": job.seed,
-                "vectors": job.vectors and Path(job.vectors).name,
-                "stages": trainer.history,
-            },
-            data=treebank.sources,
-            dev_scores={},
-            files={},
-        )
-        model = finish(job, manifest, treebank, vocabulary, parser, boundaries)
+        networks = Training(trainer, treebank, vocabulary, pretrained, initial, store).run(recipe)
+        manifest = _manifest(job, recipe, sources, initial, trainer)
+        model = finish(job, manifest, treebank, vocabulary, *networks)
     write_model(model, model_card(model), job.output)
-    shutil.rmtree(trainer.folder)
+    shutil.rmtree(folder)
+    if trainer.divergence:
+        raise HeadwiseError(f"{trainer.divergence}. The best model until then is in {job.output}")
     log.info("the model is in %s", job.output)
+
+
+def _treebank(job: Job, recipe: Recipe, initial: Model | None) -> Treebank:
+    column = recipe.tag_column if isinstance(recipe, PaperRecipe) else None
+    treebank = load_treebank(job.train, job.dev, job.encoding, column)
+    if initial:
+        fill_absent_tags(initial, treebank.train)
+    if not column and not marks_spaces(treebank.train):
+        effect = "stays as it is" if initial else "will only split at spaces"
+        log.info("no token has SpaceAfter=No, so the tokenizer %s", effect)
+    return treebank
+
+
+def _manifest(
+    job: Job, recipe: Recipe, sources: Sources, initial: Model | None, trainer: Trainer
+) -> Manifest:
+    teacher = job.teaching.teacher if job.teaching else None
+    origins = {"vectors": job.vectors, "init": job.init, "teacher": teacher}
+    # Names alone, since a model is passed on and a path is its maker's business.
+    names = {kind: path and Path(path).name for kind, path in origins.items()}
+    earlier = [source | {"role": "earlier"} for source in initial.manifest.data] if initial else []
+    return Manifest(
+        format_version=FORMAT_VERSION,
+        headwise_version=version("headwise"),
+        decoder="edmonds",
+        recipe=settings_of(recipe),
+        training={"seed": job.seed, **names, "stages": trainer.history},
+        data=sources + earlier,
+        dev_scores={},
+        files={},
+    )
 
 
 def _device(name: str) -> torch.device:
@@ -90,12 +117,23 @@ def _device(name: str) -> torch.device:
 
 
 def _fingerprint(
-    job: Job, recipe: Recipe, treebank: Treebank, pretrained: Pretrained | None
+    job: Job,
+    recipe: Recipe,
+    sources: Sources,
+    pretrained: Pretrained | None,
+    initial: Model | None,
+    store: Store | None,
 ) -> str:
-    data = [(source["role"], source["sha256"]) for source in treebank.sources]
-    digest = hashlib.sha256(
-        json.dumps([job.seed, recipe.model_dump(), data], sort_keys=True).encode()
-    )
+    parts: list[object] = [
+        job.seed,
+        settings_of(recipe),
+        [(s["role"], s["sha256"]) for s in sources],
+    ]
+    if initial:
+        parts.append(initial.manifest.files)
+    if store:
+        parts.append([shard.parent.name for shard in store.shards])
+    digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode())
     if pretrained:
         digest.update(pretrained.table.tobytes())
     return digest.hexdigest()
@@ -105,7 +143,7 @@ def _training_seconds(job: Job, recipe: Recipe, dev_words: int) -> float:
     """The time limit, less an estimate for the last dev scores and the export."""
     if job.max_minutes is None:
         return math.inf
-    finishing = 3 + dev_words / (800 if isinstance(recipe, PaperRecipe) else 2000)
+    finishing = 3 + dev_words / FINISHING_SPEED[recipe.network]
     return max(60 * job.max_minutes - finishing, 30 * job.max_minutes)
 
 

@@ -38,6 +38,8 @@ def load_treebank(
         sentences = list(read(path, encoding=encoding))
         if not sentences:
             raise InputError(f"{source_name(path)}: no sentences")
+        if not _has_arcs(sentences):
+            raise InputError(f"{source_name(path)}: no word has a HEAD and a DEPREL to learn from")
         digest = hashlib.sha256()
         for sentence in sentences:
             check_input(sentence, input_column)
@@ -50,27 +52,36 @@ def load_treebank(
         )
     if not dev:
         parts["train"], parts["dev"] = _hold_out(parts["train"])
+        if not all(map(_has_arcs, parts.values())):
+            raise InputError(f"{source_name(train[0])}: too few arcs to hold some out; add --dev")
     return Treebank(parts["train"], parts["dev"], sources)
 
 
 def _check_tree(sentence: Sentence) -> None:
-    def refuse(word_id: int, problem: str) -> InputError:
-        return InputError(f"{place(sentence, word_id)}: {problem}; training needs whole trees")
+    """The arcs that are given must fit into a tree."""
 
-    heads: list[int] = []
+    def refuse(word_id: int, problem: str) -> InputError:
+        return InputError(f"{place(sentence, word_id)}: {problem}; correct it, or write _")
+
+    has_root = False
     for word in sentence.words:
-        if word.head is None:
-            raise refuse(word.id, "HEAD is _")
-        if word.deprel == UNSET:
-            raise refuse(word.id, "DEPREL is _")
-        if word.head > len(sentence.words):
+        if (word.head or 0) > len(sentence.words):
             raise refuse(word.id, f"HEAD {word.head} is outside the {len(sentence.words)} words")
         # The CoNLL 2006 treebanks give the root several children by design.
-        if word.head == 0 and 0 in heads and sentence._origin.format != "conllx":
+        if word.head == 0 and has_root and sentence._origin.format != "conllx":
             raise refuse(word.id, "a second word has HEAD 0")
-        heads.append(word.head)
-    if word_id := word_on_cycle(heads):
+        has_root |= word.head == 0
+    if word_id := word_on_cycle([word.head or 0 for word in sentence.words]):
         raise refuse(word_id, f"the heads form a cycle through word {word_id}")
+
+
+def _has_arcs(sentences: Sequence[Sentence]) -> bool:
+    words = (word for sentence in sentences for word in sentence.words)
+    return any(word.head is not None and word.deprel != UNSET for word in words)
+
+
+def marks_spaces(sentences: Sequence[Sentence]) -> bool:
+    return not all(token.space_after for sentence in sentences for token in sentence.tokens)
 
 
 def _hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,11 @@ from headwise.formats.vectors import read_vectors
 from headwise.model.features import FIRST_ID
 from headwise.model.lemmas import LemmaRule, learn_dictionary
 from headwise.model.spelling import spelling_features, word_key
+from headwise.model.subwords import Subwords
 from headwise.model.vocabulary import Tag, Vocabulary
 from headwise.tokenization.lexicon import learn_grams, learn_whole_chunks
 from headwise.tokenization.multiwords import learn_multiwords
-from headwise.training.recipes import PaperRecipe, Recipe
+from headwise.training.recipes import AccurateRecipe, FastRecipe, PaperRecipe, Recipe
 from headwise.training.treebank import raw_text
 
 MOST_LEMMA_RULES = 400
@@ -31,14 +31,26 @@ class Pretrained(NamedTuple):
 
 
 def build_vocabulary(
-    sentences: Sequence[Sentence], recipe: Recipe, vectors: StrPath | None
+    sentences: Sequence[Sentence],
+    recipe: Recipe,
+    vectors: StrPath | None,
+    initial: Vocabulary | None = None,
+    raw: Iterable[Sentence] = (),
 ) -> tuple[Vocabulary, Pretrained | None]:
+    """`raw` only adds words and spellings, and `initial` keeps its way to split text."""
     words = [word for sentence in sentences for word in sentence.words]
-    forms = [word.form for word in words]
-    keys = list(map(word_key, forms))
-    known, pretrained = _repeated(keys), None
+    forms = Counter(word.form for word in words)
+    known, spellings = map(_repeated, _keys_and_spellings(forms))
+    if isinstance(recipe, FastRecipe) and recipe.distill:
+        forms_of_raw = Counter(word.form for sentence in raw for word in sentence.words)
+        more_words, more_spellings = map(_repeated, _keys_and_spellings(forms_of_raw + forms))
+        known = _filled(known, more_words, recipe.distill.words)
+        spellings = _filled(spellings, more_spellings, recipe.distill.spellings)
+    pretrained = None
     if vectors is not None:
-        known, pretrained = _add_vectors(known, set(keys), vectors, recipe.max_vectors)
+        known, pretrained = _add_vectors(
+            known, set(map(word_key, forms)), vectors, recipe.max_vectors
+        )
     of_root, others = _labels(words)
     labels, root_labels = of_root + others, len(of_root)
     if isinstance(recipe, PaperRecipe):
@@ -49,20 +61,29 @@ def build_vocabulary(
             input_column=recipe.tag_column,
             input_tags=sorted({getattr(word, recipe.tag_column) for word in words} - {UNSET}),
         ), pretrained
-    whole_chunks = learn_whole_chunks(sentences)
+    whole_chunks = learn_whole_chunks(sentences, initial.whole_chunks if initial else [])
     lemmatized = [word for word in words if word.lemma != UNSET]
     return Vocabulary(
         words=known,
         labels=labels,
         root_labels=root_labels,
-        spellings=_repeated(chain.from_iterable(map(spelling_features, forms, keys))),
+        spellings=spellings,
         tags=sorted({tag for word in words if (tag := tag_of(word))}),
         lemma_rules=_lemma_rules(lemmatized),
         lemmas=learn_dictionary(lemmatized),
-        multiwords=learn_multiwords(sentences),
+        multiwords=learn_multiwords(sentences, initial.multiwords if initial else {}),
         whole_chunks=whole_chunks,
         grams=learn_grams(raw_text(sentences), whole_chunks),
+        subwords=initial.subwords if initial else _subwords(recipe),
     ), pretrained
+
+
+def _subwords(recipe: Recipe) -> Subwords | None:
+    if not isinstance(recipe, AccurateRecipe):
+        return None
+    from headwise.training.encoders import load_subwords
+
+    return load_subwords(recipe.encoder, recipe.window)
 
 
 def tag_of(word: Word) -> Tag | None:
@@ -70,17 +91,31 @@ def tag_of(word: Word) -> Tag | None:
     return None if tag == (UNSET, UNSET, UNSET) else tag
 
 
-def _repeated(entries: Iterable[str]) -> list[str]:
+def _keys_and_spellings(forms: Counter[str]) -> tuple[Counter[str], Counter[str]]:
+    keys: Counter[str] = Counter()
+    spellings: Counter[str] = Counter()
+    for form, count in forms.items():
+        keys[key := word_key(form)] += count
+        for feature in spelling_features(form, key):
+            spellings[feature] += count
+    return keys, spellings
+
+
+def _filled(entries: list[str], more: list[str], most: int) -> list[str]:
+    return list(dict.fromkeys(entries + more))[: max(most, len(entries))]
+
+
+def _repeated(counts: Counter[str]) -> list[str]:
     """What is seen once stays unknown, so that the network learns to cope with the unknown."""
-    return [entry for entry, count in Counter(entries).most_common() if count > 1]
+    return [entry for entry, count in counts.most_common() if count > 1]
 
 
 def _labels(words: Sequence[Word]) -> tuple[list[str], list[str]]:
     """Those for the root's child, which are found mostly there, and the others."""
-    at_root = Counter(word.deprel for word in words if word.head == 0)
-    elsewhere = Counter(word.deprel for word in words if word.head != 0)
+    at_root = Counter(word.deprel for word in words if word.head == 0 and word.deprel != UNSET)
+    elsewhere = Counter(word.deprel for word in words if word.head and word.deprel != UNSET)
     of_root = {label for label, count in at_root.items() if count > elsewhere[label]}
-    of_root = of_root or {at_root.most_common(1)[0][0]}
+    of_root = of_root or {label for label, _ in at_root.most_common(1)} or {"root"}
     return sorted(of_root), sorted(set(elsewhere) - of_root) or ["dep"]
 
 

@@ -63,7 +63,8 @@ class WordEmbedding(nn.Module):
             self.projection.weight.data *= 0.5
 
     def forward(self, features: Tensor) -> Tensor:
-        spellings = forget(features[..., 1:], self.spelling_dropout, self.training)
+        spellings = features[..., 1 : 1 + SPELLING_FEATURES]
+        spellings = forget(spellings, self.spelling_dropout, self.training)
         return torch.cat([self._words(features[..., 0]), sum_of(self.spellings, spellings)], -1)
 
     def _words(self, ids: Tensor) -> Tensor:
@@ -170,7 +171,11 @@ class TagOutput(nn.Linear):
 
 class FastNetwork(ParserNetwork):
     def __init__(
-        self, recipe: FastRecipe, vocabulary: Vocabulary, pretrained: Pretrained | None = None
+        self,
+        recipe: FastRecipe,
+        vocabulary: Vocabulary,
+        pretrained: Pretrained | None = None,
+        context_size: int = 0,
     ) -> None:
         super().__init__()
         self.embedding_size = recipe.word_size + recipe.spelling_size
@@ -193,10 +198,16 @@ class FastNetwork(ParserNetwork):
             )
         self.taggers = nn.ModuleDict(self._taggers)
         if self._taggers:
-            self.tag_hidden = nn.Linear(width + self.embedding_size, recipe.tagger_size)
+            self.tag_hidden = nn.Linear(
+                width + self.embedding_size + context_size, recipe.tagger_size
+            )
+
+    def embed(self, features: Tensor) -> Tensor:
+        embeddings: Tensor = self.embedding(features)
+        return embeddings
 
     def forward(self, features: Tensor, lengths: Tensor) -> dict[str, Tensor]:
-        embeddings = self.dropout(self.embedding(features))
+        embeddings = self.dropout(self.embed(features))
         states = self.encoder(embeddings, lengths)
         outputs = {"states": states.flatten(0, 1), "arcs": self.scorer(states)}
         if self._taggers:

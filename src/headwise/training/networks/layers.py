@@ -21,10 +21,19 @@ class Dropout(nn.Module):
         super().__init__()
         self.rate = rate
 
+    @property
+    def p(self) -> float:
+        """The rate under PyTorch's name, by which the attention layers of encoders read it."""
+        return self.rate
+
     def forward(self, values: Tensor) -> Tensor:
         if not self.training or not self.rate:
             return values
-        return torch.mul(values, torch.rand_like(values).ge_(self.rate).div_(1 - self.rate))
+        # Each 64-bit random number decides on four values.
+        bits = torch.empty(-(-values.numel() // 4), dtype=torch.int64, device=values.device)
+        draws = bits.random_(-(2**63), None).view(torch.int16)[: values.numel()].view(values.shape)
+        kept = draws.ge_(int(self.rate * 2**16) - 2**15).to(values.dtype)
+        return torch.mul(values, kept.div_(1 - self.rate))
 
 
 def forget(ids: Tensor, rate: float, training: bool) -> Tensor:

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from headwise.errors import InputError, UsageError
+from headwise.errors import InputError, ModelError, UsageError
 from headwise.formats.files import StrPath, read_lines
+from headwise.model.folder import Model
 
 Count = Annotated[int, Field(gt=0)]
 Rate = Annotated[float, Field(gt=0)]
@@ -38,6 +39,15 @@ class LabellerSettings(_Settings):
     learning_rate: Rate
 
 
+class DistillSettings(_Settings):
+    passes: Rate
+    gold_share: Annotated[float, Field(ge=0)]
+    batch_words: Count
+    learning_rate: Rate
+    words: Count
+    spellings: Count
+
+
 class _Recipe(_Settings):
     learning_rate: Rate
     word_size: Count
@@ -49,7 +59,7 @@ class _Recipe(_Settings):
 
 
 class FastRecipe(_Recipe):
-    network: Literal["fast"]
+    network: Literal["fast", "accurate"]
     epochs: Count | Auto
     batch_words: Count | Auto
     weight_decay: Share
@@ -63,6 +73,14 @@ class FastRecipe(_Recipe):
     upper_case: Share
     tokens: BoundarySettings
     sentences: BoundarySettings
+    distill: DistillSettings | None = None
+
+
+class AccurateRecipe(FastRecipe):
+    encoder: str
+    encoder_learning_rate: Rate
+    window: Annotated[int, Field(ge=8)]
+    mixed_precision: bool
 
 
 class PaperRecipe(_Recipe):
@@ -82,24 +100,62 @@ class PaperRecipe(_Recipe):
 Recipe = FastRecipe | PaperRecipe
 RECIPES: dict[str, type[FastRecipe] | type[PaperRecipe]] = {
     "fast": FastRecipe,
+    "accurate": AccurateRecipe,
     "paper": PaperRecipe,
 }
 
 
-def load_recipe(recipe: StrPath, settings: Mapping[str, object]) -> Recipe:
+def load_recipe(
+    recipe: StrPath | None,
+    settings: Mapping[str, object],
+    initial: Model | None = None,
+    distilling: bool = False,
+) -> Recipe:
     """A shipped recipe or a file, with `settings` on top. Keys are dotted: `tokens.epochs`."""
-    if recipe in RECIPES:
-        changes: dict[str, Any] = {"network": recipe}
+    if recipe is None or recipe in RECIPES:
+        changes: dict[str, Any] = {"network": recipe} if recipe else {}
     elif Path(recipe).is_file():
         changes = _read_toml(recipe)
     else:
         raise UsageError(f"--recipe {recipe}: neither a file nor one of {', '.join(RECIPES)}")
-    network = str(changes.get("network", "fast"))
+    shape = _shape(initial.manifest.recipe) if initial else {}
+    network = str(changes.get("network", shape.get("network", "fast")))
     if network not in RECIPES:
         raise InputError(f"{recipe}: network is {network!r}; choose from {', '.join(RECIPES)}")
-    values = _read_toml(Path(__file__).with_name(f"{network}.toml"))
-    _change(values, changes, RECIPES[network], InputError, f"{recipe}:")
-    return _change(values, settings, RECIPES[network], UsageError, "--set")
+    schema, values = RECIPES[network], _shipped(network)
+    if initial:
+        _check_shape({"network": network}, shape)
+        _change(values, shape | _shipped("init")[network], schema, ModelError, f"{initial.name}:")
+    if distilling:
+        if network != "fast":
+            raise UsageError(f"a student has the recipe fast, not {network}")
+        values |= _shipped("distill")
+    _change(values, changes, schema, InputError, f"{recipe}:")
+    result = _change(values, settings, schema, UsageError, "--set")
+    _check_shape(_shape(settings_of(result)), shape)
+    return result
+
+
+def settings_of(recipe: Recipe) -> dict[str, Any]:
+    return recipe.model_dump(exclude_none=True)
+
+
+def _shape(settings: Mapping[str, object]) -> dict[str, object]:
+    """The settings that the weights depend on."""
+    fixed = ("network", "_size", "layers", "tag_column", "encoder", "window")
+    return {key: value for key, value in _flattened(settings) if key.endswith(fixed)}
+
+
+def _check_shape(wanted: Mapping[str, object], initial: Mapping[str, object]) -> None:
+    for key, value in wanted.items():
+        if initial.get(key, value) != value:
+            raise UsageError(
+                f"{key} is {value!r}, but {initial[key]!r} in the --init model; leave it"
+            )
+
+
+def _shipped(name: str) -> dict[str, Any]:
+    return _read_toml(Path(__file__).with_name(f"{name}.toml"))
 
 
 def _read_toml(path: StrPath) -> dict[str, Any]:

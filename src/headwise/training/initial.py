@@ -1,0 +1,92 @@
+"""`--init`: a finished model as the start of another, with room for new words and labels."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from headwise.document import UNSET, Sentence
+from headwise.errors import ModelError
+from headwise.inference.engine import Engine, Options
+from headwise.inference.parser import Parser
+from headwise.model.folder import Model, graph_file
+from headwise.model.vocabulary import TAG_COLUMNS, Vocabulary
+from headwise.training.graph import stored_parameters
+
+Entry = TypeVar("Entry", bound=Hashable)
+
+
+def _joined(old: Sequence[Entry], new: Sequence[Entry]) -> list[Entry]:
+    return list(dict.fromkeys([*old, *new]))
+
+
+def extended(old: Vocabulary, new: Vocabulary) -> Vocabulary:
+    """The old entries keep their ids, but for labels and n-grams, whose order has a meaning."""
+    added = [label for label in new.labels[: new.root_labels] if label not in old.labels]
+    of_root = old.labels[: old.root_labels] + added
+    return replace(
+        new,
+        words=_joined(old.words, new.words),
+        labels=_joined(of_root, old.labels + new.labels),
+        root_labels=len(of_root),
+        spellings=_joined(old.spellings, new.spellings),
+        input_tags=_joined(old.input_tags, new.input_tags),
+        tags=_joined(old.tags, new.tags),
+        lemma_rules=_joined(old.lemma_rules, new.lemma_rules),
+        lemmas=old.lemmas | new.lemmas,
+        grams=sorted({*old.grams, *new.grams}),
+    )
+
+
+def fill_absent_tags(model: Model, sentences: Sequence[Sentence]) -> None:
+    """The model's own values go in the columns that the data lacks, or it would unlearn them."""
+    words = [word for sentence in sentences for word in sentence.words]
+    absent = [name for name in TAG_COLUMNS if all(getattr(word, name) == UNSET for word in words)]
+    if absent and model.vocabulary().tags:
+        tagged = Parser(Engine(model, Options(threads=1))).annotate(sentences, keep_tags=True)
+        for word, guess in zip(words, (w for s in tagged for w in s.words), strict=True):
+            for name in absent:
+                setattr(word, name, getattr(guess, name))
+
+
+def parser_weights(model: Model) -> dict[str, Tensor]:
+    """From the float32 graphs, by their names in the network."""
+    weights = stored_parameters(model.file(graph_file("embedding")))
+    for graph in ("encoder", "labeller"):
+        weights |= stored_parameters(model.file(graph_file(graph, "float32")))
+    if graph_file("subwords") in model.files:
+        weights |= stored_parameters(model.file(graph_file("subwords")))
+        inner = stored_parameters(model.file(graph_file("transformer", "float32")))
+        weights |= {f"transformer.{name}": tensor for name, tensor in inner.items()}
+    return weights
+
+
+@torch.no_grad()
+def start_from(model: Model, vocabulary: Vocabulary, network: nn.Module, graph: str = "") -> None:
+    """Load the parser's weights, or one graph's. What is new starts as unknown or unlikely."""
+    stored = stored_parameters(model.file(graph_file(graph))) if graph else parser_weights(model)
+    old = model.vocabulary()
+    labels = _places(old.labels, vocabulary.labels)
+    moved = {"labels": labels, "labeller.output": labels}
+    if graph == "tokens":
+        moved = {"features": _places([0, *old.grams], [0, *vocabulary.grams])}
+    for name, tensor in [*network.named_parameters(), *network.named_buffers()]:
+        if name not in stored:
+            if name.endswith("parts.weight"):  # The stored tag weights have these folded in.
+                tensor.zero_()
+            continue
+        values, owner = stored[name].to(tensor.device), name.rpartition(".")[0]
+        if values.shape[1:] != tensor.shape[1:] or len(values) > len(tensor):
+            raise ModelError(f"{model.name}: {name} does not fit the recipe in its manifest")
+        if isinstance(network.get_submodule(owner), nn.Embedding | nn.EmbeddingBag):
+            tensor[:] = values[0]
+        else:
+            tensor[:] = values.min() if values.ndim == 1 else values.mean(dim=0)
+        tensor[moved.get(owner) or slice(len(values))] = values
+
+
+def _places(old: Sequence[Entry], new: Sequence[Entry]) -> list[int]:
+    index = {entry: place for place, entry in enumerate(new)}
+    return [index[entry] for entry in old]

@@ -1,0 +1,93 @@
+"""The `accurate` network: the `fast` one, which also reads a transformer's vector for each word."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from headwise.model.subwords import windows_of
+from headwise.model.vocabulary import Vocabulary
+from headwise.training.graph import Graph
+from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.layers import BiLstm, Dropout, tensor_for
+from headwise.training.recipes import AccurateRecipe
+from headwise.training.vocabularies import Pretrained
+
+BATCH_SUBWORDS = 4096
+
+
+class Transformer(nn.Module):
+    """The encoder from its input vectors on, which is the part that is trained."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+        for module in list(model.modules()):
+            for name, child in module.named_children():
+                if isinstance(child, nn.Dropout):
+                    setattr(module, name, Dropout(child.p))
+
+    def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        states: Tensor = self.model(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
+        return states
+
+
+class BypassedBiLstm(BiLstm):
+    """A linear path beside the LSTM lets the transformer learn from the first steps on."""
+
+    def __init__(self, width: int, size: int, layers: int, dropout: float) -> None:
+        super().__init__(width, size, layers, dropout, residual=True)
+        self.bypass = nn.Linear(width, 2 * size)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        return torch.add(super().forward(inputs, lengths), self.bypass(inputs))
+
+    def emit(self, graph: Graph, inputs: str, lengths: str) -> str:
+        states = super().emit(graph, inputs, lengths)
+        return graph.op("Add", states, graph.linear(self.bypass, inputs))
+
+
+class AccurateNetwork(FastNetwork):
+    def __init__(
+        self,
+        recipe: AccurateRecipe,
+        vocabulary: Vocabulary,
+        pretrained: Pretrained | None,
+        model: Any,
+    ) -> None:
+        context_size = model.config.hidden_size
+        super().__init__(recipe, vocabulary, pretrained, context_size)
+        self.encoder = BypassedBiLstm(
+            self.embedding_size + context_size, recipe.hidden_size, recipe.layers, recipe.dropout
+        )
+        assert vocabulary.subwords
+        self._subwords, self._mixed_precision = vocabulary.subwords, recipe.mixed_precision
+        # Frozen: it is most of a multilingual encoder, and a treebank would reach few of its rows.
+        self.subword_table: Tensor
+        table = model.get_input_embeddings()
+        self.register_buffer("subword_table", table.weight.data, persistent=False)
+        table.weight = nn.Parameter(table.weight.data[:1].clone(), requires_grad=False)
+        self.transformer = Transformer(model)
+
+    def embed(self, features: Tensor) -> Tensor:
+        windows = windows_of(features.numpy(force=True), self._subwords, BATCH_SUBWORDS)
+        outputs = []
+        with torch.autocast(features.device.type, torch.bfloat16, self._uses_bfloat16()):
+            for ids, mask in windows.batches:
+                vectors = functional.embedding(tensor_for(self, ids), self.subword_table)
+                outputs.append(self.transformer(vectors, tensor_for(self, mask)).flatten(0, 1))
+        ends = functional.embedding(tensor_for(self, windows.picks), torch.cat(outputs).float())
+        return torch.cat([super().embed(features), ends.mean(dim=2)], -1)
+
+    def _uses_bfloat16(self) -> bool:
+        """Only where the hardware has it, since emulating it is far slower than float32."""
+        if not self._mixed_precision:
+            return False
+        if self.subword_table.is_cuda:
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.cpu._is_avx512_bf16_supported()
+
+    def fold(self) -> None:
+        super().fold()
+        self._mixed_precision = False

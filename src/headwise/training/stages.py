@@ -1,0 +1,96 @@
+"""A recipe's networks: built, started from any initial model, and taken through their stages."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from torch import nn
+
+from headwise.model.folder import ENCODER_CONFIGURATION, Model
+from headwise.model.vocabulary import Vocabulary
+from headwise.training.boundary_stages import boundary_stages
+from headwise.training.distillation import train_student
+from headwise.training.fast_stages import ParserTask
+from headwise.training.initial import parser_weights, start_from
+from headwise.training.loop import Trainer
+from headwise.training.networks.accurate import AccurateNetwork
+from headwise.training.networks.boundaries import BoundaryNetwork, SentenceNetwork
+from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.layers import ParserNetwork
+from headwise.training.networks.paper import PaperNetwork
+from headwise.training.paper_stages import train_paper
+from headwise.training.recipes import AccurateRecipe, FastRecipe, PaperRecipe, Recipe
+from headwise.training.store import Store
+from headwise.training.treebank import Treebank, marks_spaces
+from headwise.training.vocabularies import Pretrained
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+@dataclass(frozen=True)
+class Training:
+    trainer: Trainer
+    treebank: Treebank
+    vocabulary: Vocabulary
+    pretrained: Pretrained | None
+    initial: Model | None
+    store: Store | None
+
+    def run(self, recipe: Recipe) -> tuple[ParserNetwork, dict[str, BoundaryNetwork]]:
+        """The parser, and the boundary networks by the names of their graphs."""
+        if isinstance(recipe, PaperRecipe):
+            return self._paper(recipe), {}
+        parser = self._parser(recipe)
+        return parser, self._boundaries(recipe, parser)
+
+    def _started(self, network: Network, graph: str = "") -> Network:
+        if self.initial:
+            start_from(self.initial, self.vocabulary, network, graph)
+        return network.to(self.trainer.device)
+
+    def _paper(self, recipe: PaperRecipe) -> PaperNetwork:
+        self.trainer.reseed("paper")
+        if self.initial:  # Its vectors, if it had any, set the width.
+            width = parser_weights(self.initial)["words.weight"].shape[1]
+            recipe = recipe.model_copy(update={"word_size": width})
+        network = self._started(PaperNetwork(recipe, self.vocabulary, self.pretrained))
+        train_paper(self.trainer, recipe, network, self.treebank, self.vocabulary)
+        network.fold()
+        return network
+
+    def _parser(self, recipe: FastRecipe) -> FastNetwork:
+        self.trainer.reseed("fast")
+        if isinstance(recipe, AccurateRecipe):
+            network: FastNetwork = self._started(self._accurate(recipe))
+        else:
+            network = self._started(FastNetwork(recipe, self.vocabulary, self.pretrained))
+        task = ParserTask(recipe, self.treebank, self.vocabulary, network)
+        if self.store and recipe.distill:
+            train_student(self.trainer, task, recipe.distill, self.store)
+        else:
+            self.trainer.run(task.stage())
+        network.fold()
+        return network
+
+    def _accurate(self, recipe: AccurateRecipe) -> AccurateNetwork:
+        from headwise.training import encoders
+
+        if self.initial:
+            configuration = self.initial.file(ENCODER_CONFIGURATION)
+            encoder = encoders.untrained_encoder(configuration, self.initial.name)
+        else:
+            encoder = encoders.load_encoder(recipe.encoder)
+        return AccurateNetwork(recipe, self.vocabulary, self.pretrained, encoder)
+
+    def _boundaries(self, recipe: FastRecipe, parser: FastNetwork) -> dict[str, BoundaryNetwork]:
+        self.trainer.reseed("boundaries")
+        tokens = BoundaryNetwork(recipe.tokens, 1 + len(self.vocabulary.grams), classes=3)
+        networks = {"tokens": tokens, "sentences": SentenceNetwork(recipe.sentences, parser)}
+        for name, network in networks.items():
+            self._started(network, name).eval()
+        # Words that all have a space after them would teach a trained tokenizer to stop splitting.
+        if not self.initial or marks_spaces(self.treebank.train):
+            for stage in boundary_stages(
+                recipe, self.treebank, self.vocabulary, networks, self.store
+            ):
+                self.trainer.run(replace(stage, continues=bool(self.initial)))
+        return networks

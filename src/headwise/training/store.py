@@ -1,0 +1,138 @@
+"""A teacher's parses of raw text, in small CoNLL-U files, so that a stopped run loses little."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from headwise.document import UNSET, Sentence, Word
+from headwise.errors import InputError, UsageError
+from headwise.formats import format_of, read
+from headwise.formats.files import StrPath, is_regular_file, read_pieces
+from headwise.inference.engine import Engine, Options
+from headwise.inference.files import INPUT_FORMATS
+from headwise.inference.parser import Parser
+from headwise.inference.streams import windows
+from headwise.inference.workers import map_in_order, usable_cores
+from headwise.model.folder import Model, read_model
+from headwise.render.output import write
+from headwise.tokenization.passages import Passage, read_passages
+from headwise.training.job import Job, OnStep, Teaching
+
+log = logging.getLogger(__name__)
+SHARD_CHARACTERS = 30_000
+LIKELY_HEADS, LEAST_PROBABILITY = 4, 0.01
+_MISC_KEY = "LikelyHeads="
+
+
+@dataclass(frozen=True)
+class Store:
+    shards: list[Path]
+    # For the manifest.
+    sources: list[dict[str, Any]]
+
+    def read(self, indices: Sequence[int]) -> list[Sentence]:
+        return [sentence for index in indices for sentence in read(self.shards[index])]
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return chain.from_iterable(map(read, self.shards))
+
+
+def fill_store(job: Job, teaching: Teaching, default_folder: Path, on_step: OnStep) -> Store:
+    """Parse what the store lacks. A text's folder is named after the teacher and the text."""
+    teacher = read_model(teaching.teacher)
+    engine = Engine(teacher, Options(threads=1, device=teaching.device))
+    texts = [_Text.of(path, job.encoding, teaching.line_paragraphs) for path in teaching.texts]
+    shards, sources, total, done = [], [], sum(text.characters for text in texts), 0
+    for text in texts:
+        folder = (teaching.store or default_folder) / text.key(teacher)
+        passages = read_passages(text.pieces(), engine.segmenter.last_end)
+        groups = filter(
+            None, windows(passages, lambda passage: len(passage.text), SHARD_CHARACTERS)
+        )
+        tasks = ([(folder / f"{index:05}.conllu.gz", group)] for index, group in enumerate(groups))
+        workers, size = job.threads or usable_cores(), {"sentences": 0, "words": 0}
+        for shard, characters in map_in_order(_parse, engine, tasks, workers=workers, fork=False):
+            shards.append(shard)
+            for sentence in read(shard):
+                size["sentences"] += 1
+                size["words"] += len(sentence.words)
+            done += characters
+            on_step("teacher", min(1, done / total))
+        name = Path(text.path).name
+        log.info("teacher: %s, %s words", name, f"{size['words']:,}")
+        sources.append({"role": "raw text", "name": name, **size, "sha256": text.sha256})
+    if not shards:
+        raise InputError(f"{teaching.texts[0]}: no text to learn from")
+    return Store(shards, sources)
+
+
+@dataclass(frozen=True)
+class _Text:
+    path: StrPath
+    pieces: partial[Iterator[str]]
+    characters: int
+    sha256: str
+
+    @classmethod
+    def of(cls, path: StrPath, encoding: str | None, line_paragraphs: bool) -> "_Text":
+        """Reads it through, so that a bad file shows before the teacher starts."""
+        if path == "-" or (Path(path).exists() and not is_regular_file(path)):
+            raise UsageError(f"{path}: distill reads each text several times, so it needs files")
+        if format_of(path, "text", INPUT_FORMATS) != "text":
+            raise UsageError(f"{path}: TEXT is plain text; a treebank goes after --gold")
+        pieces = partial(_pieces, path, encoding, line_paragraphs)
+        digest, characters = hashlib.sha256(), 0
+        for piece in pieces():
+            digest.update(piece.encode(errors="replace"))
+            characters += len(piece)
+        return cls(path, pieces, characters, digest.hexdigest())
+
+    def key(self, teacher: Model) -> str:
+        parts = [teacher.manifest.files, teacher.manifest.calibration, self.sha256]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _pieces(path: StrPath, encoding: str | None, line_paragraphs: bool) -> Iterator[str]:
+    for piece in read_pieces(path, encoding):
+        yield piece + "\n\n" if line_paragraphs and piece[-1] in "\r\n" else piece
+
+
+def _parse(engine: Engine, task: list[tuple[Path, list[Passage]]]) -> tuple[Path, int]:
+    [(shard, passages)] = task
+    if not shard.exists():
+        sentences = chain.from_iterable(engine.segmenter.segment(passages))
+        write(
+            map(_with_likely_heads, Parser(engine).annotate(sentences, probabilities=True)), shard
+        )
+    return shard, sum(len(passage.text) for passage in passages)
+
+
+def _with_likely_heads(sentence: Sentence) -> Sentence:
+    """MISC lists the likeliest heads of each word that has another than its own."""
+    assert sentence.head_probabilities is not None
+    matrix = sentence.head_probabilities[1:]
+    for word, row, best in zip(
+        sentence.words, matrix, np.argsort(-matrix)[:, :LIKELY_HEADS].tolist(), strict=True
+    ):
+        heads = [head for head in best if row[head] >= LEAST_PROBABILITY]
+        if heads and heads != [word.head]:
+            item = _MISC_KEY + ",".join(f"{head}:{row[head]:.3f}" for head in heads)
+            word.misc = item if word.misc == UNSET else f"{word.misc}|{item}"
+    return sentence
+
+
+def likely_heads(word: Word) -> dict[int, float]:
+    """What `_with_likely_heads` wrote, scaled to a sum of one; empty if the teacher was sure."""
+    if _MISC_KEY not in word.misc:
+        return {}
+    pairs = [pair.split(":") for pair in word.misc.partition(_MISC_KEY)[2].split(",")]
+    total = sum(float(probability) for _, probability in pairs)
+    return {int(head): float(probability) / total for head, probability in pairs}
