@@ -19,7 +19,7 @@ from headwise.evaluation import plots
 from headwise.evaluation.analysis import LAS, UAS, UEM
 from headwise.evaluation.report import System, gap_between
 from headwise.evaluation.scores import judges
-from headwise.formats.files import open_output
+from headwise.formats.writing import open_output
 from headwise.model.folder import MANIFEST
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -1,4 +1,4 @@
-"""Train both recipes on the four treebanks, and print the test scores of docs/accuracy.md.
+"""Train the recipes on the four treebanks, and print the test scores of docs/accuracy.md.
 
     HEADWISE_DATA=... python experiments/treebanks.py [en_ewt-fast zh_gsd-paper ...]
 
@@ -14,12 +14,14 @@ import headwise
 from headwise.model.folder import MANIFEST
 
 TREEBANKS = ("en_ewt", "zh_gsd", "cs_cltt", "de_small")
-# The paper's tag sizes. The two large treebanks get shorter schedules, to suit one core.
-PAPER_SETTINGS = {
-    "en_ewt": {"sgd_epochs": 6, "labeller.epochs": 10},
-    "zh_gsd": {"tag_size": 50, "epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
-    "cs_cltt": {"tag_size": 40},
-    "de_small": {"tag_size": 40},
+# The paper's tag sizes, and schedules that suit one core.
+SETTINGS = {
+    "en_ewt-paper": {"epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
+    "zh_gsd-paper": {"tag_size": 50, "epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
+    "cs_cltt-paper": {"tag_size": 40},
+    "de_small-paper": {"tag_size": 40},
+    "en_ewt-accurate": {"encoder": "FacebookAI/roberta-base", "epochs": 3},
+    "cs_cltt-accurate": {"epochs": 8, "batch_words": 300},
 }
 
 
@@ -35,7 +37,7 @@ def trained_model(treebank, recipe):
             dev=treebank_file(treebank, "dev"),
             output=folder,
             recipe=recipe,
-            settings=PAPER_SETTINGS[treebank] if recipe == "paper" else {},
+            settings=SETTINGS.get(folder.name),
             resume=True,
             threads=1,
         )
@@ -53,4 +55,4 @@ def main(names):
 
 if __name__ == "__main__":
     every_run = [f"{treebank}-{recipe}" for recipe in ("fast", "paper") for treebank in TREEBANKS]
-    main(sys.argv[1:] or every_run)
+    main(sys.argv[1:] or [*every_run, "cs_cltt-accurate", "en_ewt-accurate"])

@@ -16,7 +16,7 @@ from collections import Counter
 import numpy as np
 import torch
 
-from headwise.formats.files import open_output
+from headwise.formats.writing import open_output
 
 WORDS = 32_000
 FREQUENT_WORDS, ENDINGS = 3_000, 200

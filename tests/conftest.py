@@ -1,11 +1,35 @@
+import logging
+import signal
+import sys
+from subprocess import CompletedProcess
+
 import pytest
 from helpers import TINY, TINY_PAPER, toy_treebank
 from hypothesis import settings
 
 import headwise
+import headwise.cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(capfd, monkeypatch):
+    """Runs the command line in this process, which is much faster than starting one."""
+    logger = logging.getLogger("headwise")
+    monkeypatch.setattr(logger, "handlers", [])
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr("headwise.cli.parsing._collect_rarely", lambda: None)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["headwise", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            headwise.cli.main()
+        return CompletedProcess(arguments, stop.value.code or 0, *capfd.readouterr())
+
+    yield call
+    logger.setLevel(logging.NOTSET)
 
 
 @pytest.fixture(scope="session")

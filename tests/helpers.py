@@ -41,6 +41,8 @@ TINY_PAPER = {
     "labeller.dropout": 0.1,
 }
 
+BRIEF = TINY | {"epochs": 3, "tokens.epochs": 2, "sentences.epochs": 2}
+
 
 def run(*arguments, input="", **options):
     command = [*HEADWISE, *map(str, arguments)]

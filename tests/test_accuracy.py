@@ -7,8 +7,8 @@ from helpers import BIN, official_scores, run, shared_file
 
 import headwise
 from headwise.model.folder import read_model
-from headwise.training.examples import score_network
-from headwise.training.export import load_fast_network
+from headwise.training.dev_scores import score_network
+from headwise.training.initial import fast_network_of
 from headwise.training.treebank import paragraphs_of
 
 
@@ -34,11 +34,11 @@ def test_from_raw_text(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-def test_int8_stays_close_to_pytorch(parser):
+def test_int8_stays_close_to_pytorch():
     gold, model = (
         list(headwise.read(shared_file("treebanks", "en_ewt-dev.conllu"))),
         read_model("en"),
     )
-    network = load_fast_network(model)
-    pytorch = score_network(network, model.vocabulary(), gold, model.manifest.decoder)
-    assert headwise.evaluate(gold, parser.annotate(gold)).las == pytest.approx(pytorch.las, abs=0.2)
+    pytorch = score_network(fast_network_of(model), model.vocabulary(), gold)
+    int8 = headwise.load(decoder="edmonds").annotate(gold)
+    assert headwise.evaluate(gold, int8).las == pytest.approx(pytorch.las, abs=0.2)

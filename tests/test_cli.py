@@ -13,7 +13,7 @@ from helpers import CLEAN, HEADWISE, INPUTS, prose, run
 
 import headwise
 from headwise.document import Origin
-from headwise.formats import sentence_of
+from headwise.formats.tokens import sentence_of
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
@@ -183,6 +183,8 @@ def test_output_is_utf8_in_an_ascii_locale():
         (["parse", "--device", "cuda"], 1, "onnxruntime-gpu"),
         (["parse", CLEAN, "-o", CLEAN / "out"], 1, "clean.conllu"),
         (["parse", "--encoding", "rot13"], 2, "rot13"),
+        (["parse", "--to", "xml"], 2, "see headwise parse --help"),
+        (["prase"], 2, "prase"),
         (["train", CLEAN, "-o", "unused", "--set", "epochs"], 2, "KEY=VALUE"),
         (["train", CLEAN, "-o", "unused", "--set", "epochs=x"], 2, "epochs is 'x'"),
     ],
@@ -194,8 +196,8 @@ def test_errors_are_one_line(arguments, status, message):
     assert message in line
 
 
-def test_an_unknown_choice_is_a_wrong_call():
-    assert run("parse", "--to", "xml").returncode == 2
+def test_no_command_shows_the_help():
+    assert "\n  distill " in run().stderr
 
 
 def test_a_sentence_over_the_limit_is_refused_with_its_line():

@@ -16,7 +16,7 @@ from headwise.training.examples import Examples
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.recipes import load_recipe
 
-RECIPES = [("fast", TINY), ("paper", TINY_PAPER)]
+RECIPES = [("fast", TINY), ("paper", TINY_PAPER | {"labeller.batch_arcs": 64, "patience": 20})]
 
 
 def train_on(text, folder, **options):
@@ -33,7 +33,7 @@ def test_new_words_and_labels_are_learned(request, recipe, tmp_path):
     initial = request.getfixturevalue(f"{recipe}_model")
     settings = {"learning_rate": 0.01, "epochs": 10}
     if recipe == "paper":
-        settings |= {"labeller.learning_rate": 0.1}
+        settings |= {"labeller.learning_rate": 0.1, "labeller.batch_arcs": 32, "patience": 20}
     text = in_another_scheme(toy_treebank(60, 4))
     tuned = train_on(text, tmp_path, init=initial, settings=settings)
     gold = read_string(in_another_scheme(toy_treebank(30, 5)), tmp_path)

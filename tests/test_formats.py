@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import conllu
@@ -24,9 +25,10 @@ def test_files_as_people_save_them_come_back_clean(path, tmp_path):
 
 @pytest.mark.parametrize("split", ["train", "dev", "test"])
 @pytest.mark.parametrize("treebank", ["en_ewt", "zh_gsd", "cs_cltt", "de_small"])
-def test_real_treebanks_round_trip(treebank, split):
+def test_real_treebanks_round_trip(treebank, split, caplog):
     path = shared_file("treebanks", f"{treebank}-{split}.conllu")
     assert headwise.dumps(headwise.read(path)).encode() == path.read_bytes()
+    assert caplog.messages == []
 
 
 def test_words_agree_with_the_conllu_package():
@@ -45,12 +47,15 @@ def test_words_agree_with_the_conllu_package():
         TEXT.replace("\n", " \n"),
         TEXT.replace("\n\n# sent_id = s2", "\n\n\ufeff# sent_id = s2"),
         TEXT.replace("sample\n", "sample\n\n"),
+        TEXT.replace("\n", "\u00a0\n"),
+        TEXT.replace("\n1\t", "\n\u200b1\t") + "\x1a",
+        TEXT.replace("\n\n", "\n\f\n"),
         "".join(
             line if "12 500" in line else line.replace("\t", "   ")
             for line in TEXT.splitlines(True)
         ),
     ],
-    ids=["cr", "trailing-spaces", "joined-with-cat", "blank-after-comment", "spaces-for-tabs"],
+    ids=itertools.count(),
 )
 def test_typed_variants_are_the_same(text, tmp_path):
     assert headwise.dumps(read_string(text, tmp_path)) == TEXT
@@ -90,6 +95,9 @@ def test_the_right_encoding_reads_them(name, encoding):
         (row("1-3") + row(1) + row("2-3"), "line 3: the range 2-3"),
         (row(1) + row("2.1"), "line 2: the empty node 2.1"),
         (row("0.1") + "\n", "line 2: .*no words"),
+        ("\x1b[31m" + row(1), "line 1: .*colour codes"),
+        ((row(1) + row(2)).replace("\n", "\r\r\n"), "line 3: .*blank line inside"),
+        ('"# text = a', "line 1: a quote before the #"),
         (row(1) + "# note\n", "line 2: .*blank line is missing"),
         (row(1) + "\n# sent_id = 2\n", "line 3: .*cut off"),
     ],

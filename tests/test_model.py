@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import onnx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,6 +47,8 @@ def test_a_truncated_or_missing_file_is_refused_by_name(model, name):
         ({"format_version": 2}, "version 2 is newer"),
         ({"files": {"../secret": checksum(b"x")}}, "outside"),
         ({"files": {"link": checksum(b"x")}}, "outside"),
+        ({"files": {"../model/README.md": checksum(b"x")}}, "outside"),
+        ({"files": {"x" * 300: checksum(b"x")}}, "is missing"),
         ({"files": []}, "files is no dict"),
         ({"files": {}}, "lists no"),
         ({"decoder": "best"}, "no decoder"),
@@ -56,6 +59,31 @@ def test_a_bad_manifest_is_refused(model, changes, message):
     (model / "link").symlink_to(model.parent / "secret")
     change_manifest(model, **changes)
     with pytest.raises(headwise.HeadwiseError, match=message):
+        headwise.load(model)
+
+
+def test_an_altered_file_is_refused_by_name(model):
+    content = bytearray((model / "tokens.onnx").read_bytes())
+    content[len(content) // 2] ^= 1
+    (model / "tokens.onnx").write_bytes(content)
+    with pytest.raises(headwise.HeadwiseError, match=r"tokens\.onnx is damaged"):
+        headwise.load(model)
+
+
+def test_a_manifest_that_is_a_link_to_elsewhere_is_refused(model):
+    (model / "manifest.json").symlink_to((model / "manifest.json").rename(model.parent / "m"))
+    with pytest.raises(headwise.HeadwiseError, match="outside"):
+        headwise.load(model)
+
+
+def test_a_graph_cannot_name_another_file(model, monkeypatch):
+    monkeypatch.chdir(model.parent)
+    graph = onnx.load(model / "tokens.onnx")
+    onnx.save(graph, "tokens.onnx", save_as_external_data=True, location="secret")
+    shutil.move("tokens.onnx", model / "tokens.onnx")
+    files = {path.name: checksum(path.read_bytes()) for path in model.glob("[!mR]*")}
+    change_manifest(model, files=files)
+    with pytest.raises(headwise.HeadwiseError, match=r"tokens\.onnx takes weights from another"):
         headwise.load(model)
 
 

@@ -5,6 +5,7 @@ import re
 import pytest
 import torch
 from helpers import (
+    BRIEF,
     CLEAN,
     INPUTS,
     TINY,
@@ -19,13 +20,12 @@ from helpers import (
 import headwise
 from headwise import HeadwiseError
 from headwise.model.folder import read_model
-from headwise.training import loop
+from headwise.training import fast_stages, loop
 from headwise.training.graph import stored_parameters
 from headwise.training.job import Job
 from headwise.training.recipes import load_recipe
 from headwise.training.treebank import raw_text
 
-BRIEF = TINY | {"epochs": 3, "tokens.epochs": 2, "sentences.epochs": 2}
 BRIEF_PAPER = TINY_PAPER | {"epochs": 3, "labeller.epochs": 2}
 
 
@@ -136,6 +136,33 @@ def test_a_resumed_run_ends_with_the_same_model(toy, tmp_path, recipe, settings,
     assert read_model(output).files == read_model(unbroken).files
     other_seed = train(data, output, **options | {"seed": 8}, overwrite=True)
     assert read_model(other_seed).files != read_model(unbroken).files
+
+
+def test_resuming_takes_no_other_model_for_its_own(toy, tmp_path):
+    data, manifest = toy / "dev.conllu", tmp_path / "manifest.json"
+    train(data, tmp_path)
+    written = manifest.stat().st_mtime_ns
+    train(data, tmp_path, resume=True, overwrite=True)
+    with pytest.raises(HeadwiseError, match="a model from other data"):
+        train(toy / "test.conllu", tmp_path, resume=True)
+    assert manifest.stat().st_mtime_ns == written
+    train(data, tmp_path, resume=True, overwrite=True, seed=2)
+    assert read_model(tmp_path).manifest.training["seed"] == 2
+
+
+def test_a_loss_that_is_not_finite_ends_with_the_best_model(toy, tmp_path, monkeypatch, caplog):
+    def spoil(stage, progress):
+        if stage == "parser" and progress > 0.8:
+            monkeypatch.setattr(fast_stages, "LEMMA_WEIGHT", float("nan"))
+
+    job = Job(train=[toy / "train.conllu"], output=tmp_path / "m", settings=BRIEF, threads=1)
+    with caplog.at_level(logging.INFO), pytest.raises(HeadwiseError, match="not finite in epoch 3"):
+        job.run(spoil)
+    best = max(map(float, re.findall(r"parser: .* dev LAS ([\d.]+)", caplog.text)))
+    assert read_model(job.output).manifest.dev_scores["gold words, PyTorch"]["las"] == best
+    with pytest.raises(HeadwiseError, match="not finite in epoch 1"):
+        train(toy / "train.conllu", tmp_path / "never")
+    assert not (tmp_path / "never" / "manifest.json").exists()
 
 
 def test_max_minutes_fits_the_schedule(toy, tmp_path, monkeypatch, caplog):

@@ -1,6 +1,6 @@
 """A dependency parser in which each word picks its head. Only the names here are public."""
 
-from headwise.decoding import decode
+from headwise.decoding import decode, marginals
 from headwise.document import Document, Sentence, Token, Word
 from headwise.errors import HeadwiseError
 from headwise.evaluation.scores import Scores, evaluate
@@ -22,6 +22,7 @@ __all__ = [
     "dumps",
     "evaluate",
     "load",
+    "marginals",
     "read",
     "train",
     "write",

@@ -64,6 +64,7 @@ class Origin(NamedTuple):
     source: str = "<input>"
     line: int = 1
     format: str = ""
+    characters: int = 0
 
 
 @dataclass(slots=True)
@@ -128,12 +129,12 @@ def spell(tokens: list[Token]) -> str:
     return "".join(token.form + " " * token.space_after for token in tokens).rstrip(" ")
 
 
-def place(sentence: Sentence, word_id: int | None = None) -> str:
-    """The file, line and id of a sentence or of one of its words, to begin a message."""
-    source, line, format = sentence._origin
+def place(sentence: Sentence, word_id: int | None = None, *, token: bool = False) -> str:
+    """The file, line and id of a sentence, a word or the token it begins, to start a message."""
+    source, line, format, _ = sentence._origin
     if word_id and format in ("conllu", "conllx"):
         line += word_id - 1
-        line += sum(token.first <= word_id for token in sentence._multiwords)
+        line += sum(multiword.first + token <= word_id for multiword in sentence._multiwords)
         line += sum(after < word_id for after, _ in sentence._empty_nodes)
     name = f" (sent_id {sentence.sent_id})" if sentence.sent_id else ""
     return f"{source}, {'line' if format else 'sentence'} {line}{name}"

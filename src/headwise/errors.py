@@ -1,6 +1,6 @@
 """The errors that headwise raises on purpose. Each message gives the place and the remedy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -18,6 +18,14 @@ class ModelError(HeadwiseError):
 
 class UsageError(HeadwiseError, ValueError):
     """An option or setting that makes no sense."""
+
+
+# Told of each bad sentence. If it returns, the sentence is skipped.
+OnError = Callable[[InputError], None]
+
+
+def refuse(error: InputError) -> None:
+    raise error
 
 
 def input_error(source: str, line: int, problem: str) -> InputError:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from headwise.errors import ModelError
-from headwise.formats.files import STANDARD_STREAM, open_output
+from headwise.formats.files import STANDARD_STREAM
+from headwise.formats.writing import open_output
 from headwise.model.card import describe
 from headwise.model.folder import DEFAULT_MODEL, find_model, read_model
 from headwise.render.layout import printable
@@ -17,9 +17,6 @@ def info(
     ] = DEFAULT_MODEL,
 ) -> None:
     """Check a model's files, and show what it is."""
-    try:
-        lines = [f"- Folder: {find_model(model)}", *describe(read_model(model)).splitlines()]
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise ModelError(f"{model}: its manifest is damaged: {error!r}") from error
+    lines = [f"- Folder: {find_model(model)}", *describe(read_model(model)).splitlines()]
     with open_output(STANDARD_STREAM) as file:
         file.writelines(f"{printable(line)}\n" for line in lines)

@@ -34,7 +34,9 @@ else:
     DecoderName, PrecisionName = _choices(DECODERS), _choices(PRECISIONS)
     DeviceName, ConventionName = _choices(DEVICES), _choices(CONVENTIONS)
 
-Model = Annotated[str, Option("--model", "-m", help="A model folder, or a bundled model's name.")]
+Model = Annotated[
+    str, Option("--model", "-m", help="A folder, a bundled model, or hf://owner/name.")
+]
 From = Annotated[
     InputFormat | None, Option("--from", help="Input format. Default: by extension, else text.")
 ]
@@ -59,6 +61,9 @@ Confidence = Annotated[
 ]
 KBest = Annotated[
     int | None, Option(min=1, metavar="K", help="Write each sentence's K best trees, with scores.")
+]
+SkipErrors = Annotated[
+    bool, Option("--skip-errors", help="Name each bad sentence, leave it out, and go on.")
 ]
 TextField = Annotated[str, Option(help="In JSON Lines input, the field with the text.")]
 IdField = Annotated[

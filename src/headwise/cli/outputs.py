@@ -7,7 +7,7 @@ from headwise.errors import UsageError
 from headwise.formats.files import STANDARD_STREAM
 
 
-def check_not_an_input(output: str, inputs: Iterable[str]) -> None:
+def check_not_an_input(output: str, inputs: Iterable[str], loss: str = "its content") -> None:
     files = {Path(name).resolve() for name in inputs if name != STANDARD_STREAM}
     if Path(output).resolve() in files:
-        raise UsageError(f"-o {output}: this is an input file, and would be lost; name another")
+        raise UsageError(f"-o {output}: it is an input, and {loss} would be lost; name another")

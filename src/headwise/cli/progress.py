@@ -19,13 +19,16 @@ def say(message: str) -> None:
 
 class _Say(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say("headwise: " * (record.levelno >= logging.WARNING) + record.getMessage())
+
+
+_HANDLER = _Say()
 
 
 def show_log() -> None:
     logger = logging.getLogger("headwise")
     logger.setLevel(logging.INFO)
-    logger.addHandler(_Say())
+    logger.addHandler(_HANDLER)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from headwise.cli import options
 from headwise.cli.outputs import check_not_an_input
 from headwise.errors import needs_extra
 from headwise.evaluation import scores
-from headwise.formats.files import open_output
+from headwise.formats.writing import open_output
 
 METRIC_NAMES = {"ufeats": "UFeats", "uem": "Exact (U)", "lem": "Exact (L)"}
 

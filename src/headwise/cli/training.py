@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from headwise.cli import options
-from headwise.cli.progress import bar, show_log, status_line
+from headwise.cli.progress import bar, status_line
 from headwise.errors import UsageError
 from headwise.training.job import Job, Teaching
 
@@ -117,7 +117,6 @@ def distill(
 
 
 def _run(job: Job) -> None:
-    show_log()
     with status_line() as show:
         job.run(lambda stage, progress: show(f"{stage} {bar(progress)}"))
 

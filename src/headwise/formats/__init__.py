@@ -1,11 +1,13 @@
 """Readers and writers, and the choice of a format by a file's name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from headwise.document import Origin, Sentence, Word
-from headwise.errors import check_choice
-from headwise.formats.conll import read_conll
-from headwise.formats.files import StrPath, read_lines, source_name, uncompressed_name
+from headwise.document import Sentence
+from headwise.errors import OnError, check_choice, refuse
+from headwise.formats.conll_reader import read_conll
+from headwise.formats.files import StrPath, lines_or_errors, source_name, uncompressed_name
+from headwise.formats.misreading import warning_of_changed_forms
+from headwise.formats.tokens import read_tokens
 
 WORD_FORMATS = ("tokens", "conllu", "conllx")
 EXTENSIONS = {".conllu": "conllu", ".conll": "conllx", ".conllx": "conllx", ".jsonl": "jsonl"}
@@ -22,16 +24,13 @@ def read(
     """Stream the sentences of a CoNLL-U, CoNLL-X or `tokens` file, compressed or not."""
     format = format or format_of(path, "conllu", WORD_FORMATS)
     check_choice("format", format, WORD_FORMATS)
-    lines, source = read_lines(path, encoding), source_name(path)
-    return _read_tokens(lines, source) if format == "tokens" else read_conll(lines, source, format)
+    return read_sentences(path, format, encoding, refuse)
 
 
-def sentence_of(forms: Sequence[str], origin: Origin) -> Sentence:
-    words = [Word(id, form) for id, form in enumerate(forms, 1)]
-    return Sentence(words, [f"# text = {' '.join(forms)}"], _origin=origin)
-
-
-def _read_tokens(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Sentence]:
-    for number, line in lines:
-        if forms := line.split():
-            yield sentence_of(forms, Origin(source, number, "tokens"))
+def read_sentences(
+    path: StrPath, format: str, encoding: str | None, on_error: OnError
+) -> Iterator[Sentence]:
+    lines, source = lines_or_errors(path, encoding), source_name(path)
+    if format == "tokens":
+        return read_tokens(lines, source, on_error)
+    return warning_of_changed_forms(read_conll(lines, source, format, on_error), source)

@@ -1,29 +1,35 @@
-"""Files in and out: compression, encoding, and output that appears whole or not at all."""
+"""Files as text, in bounded pieces and lines, through their compression and encoding."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
-import shutil
+import re
 import sys
-import uuid
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
 from headwise.errors import InputError, UsageError, input_error
 
 StrPath = str | os.PathLike[str]
+Line = tuple[int, str | InputError]
 
 STANDARD_STREAM = "-"
 PIECE_CHARACTERS = 1 << 16
 LINE_CHARACTERS = 1 << 20
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-SCRATCH_FILES = ".*.headwise-partial"
 BYTE_ORDER_MARK = "\ufeff"
+# Whitespace, control characters, the zero-width space and the byte-order mark are in no token.
+SEPARATORS = r"\s\x00-\x1f\x7f-\x9f\u200b\ufeff"
+# Nor is a terminal's colour code.
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+# `cat` leaves byte-order marks inside a file, DOS ends one with Ctrl-Z, and web pages add
+# zero-width spaces.
+_LINE_PADDING = f"\r\n{BYTE_ORDER_MARK}\x1a\u200b"
 
 
 def source_name(path: StrPath) -> str:
@@ -62,25 +68,36 @@ def read_pieces(path: StrPath, encoding: str | None = None) -> Iterator[str]:
         raise InputError(f"{name}: cannot be read: {reason}") from error
 
 
-def read_lines(
-    path: StrPath, encoding: str | None = None, *, limit: int = LINE_CHARACTERS
-) -> Iterator[tuple[int, str]]:
+def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Numbered lines without their ends."""
-    number, line, previous = 1, "", ""
+    for number, line in lines_or_errors(path, encoding):
+        if isinstance(line, InputError):
+            raise line
+        yield number, line
+
+
+def lines_or_errors(
+    path: StrPath, encoding: str | None, limit: int = LINE_CHARACTERS
+) -> Iterator[Line]:
+    """As `read_lines`, with an error in place of each line that is too long."""
+    number, line, previous, too_long = 1, "", "", False
     for piece in read_pieces(path, encoding):
         split_crlf = piece == "\n" and previous.endswith("\r")
         previous = piece
         if split_crlf:
             continue
-        line += piece
+        if not too_long:
+            line += piece
         if len(line) > limit:
-            raise input_error(source_name(path), number, f"longer than {limit:,} characters")
-        if line[-1] in "\r\n":
-            # Joining files with `cat` leaves their marks at the start of lines.
-            yield number, line.rstrip("\r\n").removeprefix(BYTE_ORDER_MARK)
-            number, line = number + 1, ""
+            problem = f"longer than {limit:,} characters; split it, or check the file's format"
+            yield number, input_error(source_name(path), number, problem)
+            line, too_long = "", True
+        if piece[-1] in "\r\n":
+            if not too_long:
+                yield number, line.strip(_LINE_PADDING)
+            number, line, too_long = number + 1, "", False
     if line:
-        yield number, line
+        yield number, line.strip(_LINE_PADDING)
 
 
 @contextmanager
@@ -94,39 +111,9 @@ def _open_text(path: StrPath, encoding: str) -> Iterator[TextIO]:
         with open(sys.stdin.fileno(), encoding=encoding, newline="", closefd=False) as file:
             yield file
     else:
-        with _opener(path)(path, "rt", encoding=encoding, newline="") as file:
+        with opener_for(path)(path, "rt", encoding=encoding, newline="") as file:
             yield file
 
 
-def _opener(path: StrPath) -> Callable[..., Any]:
+def opener_for(path: StrPath) -> Callable[..., Any]:
     return COMPRESSIONS.get(Path(path).suffix.lower()) or open
-
-
-@contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` if the block ends without an error."""
-    target = Path(path).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(SCRATCH_FILES.replace("*", uuid.uuid4().hex))
-    try:
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-@contextmanager
-def open_output(path: StrPath) -> Iterator[TextIO]:
-    """A UTF-8 file, compressed if its name says so; `-` is standard output."""
-    if path == STANDARD_STREAM:
-        sys.stdout.flush()
-        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="\n", closefd=False) as file:
-            yield file
-        return
-    with ExitStack() as stack:
-        # A device or a named pipe must be written to, not replaced.
-        special = Path(path).exists() and not Path(path).is_file()
-        target = path if special else stack.enter_context(replacing(path))
-        yield stack.enter_context(_opener(path)(target, "wt", encoding="utf-8", newline="\n"))

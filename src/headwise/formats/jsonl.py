@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from headwise.document import UNSET, Sentence
-from headwise.errors import input_error
+from headwise.errors import InputError, OnError, input_error
 from headwise.formats.confidence import rounded, sentence_figures
-from headwise.formats.files import StrPath, read_lines, source_name
+from headwise.formats.files import StrPath, lines_or_errors, source_name
 
 RECORD_CHARACTERS = 1 << 24
 # JSON allows these unescaped, but str.splitlines and JavaScript end a line at them.
@@ -65,24 +65,33 @@ def _or_null(value: str) -> str | None:
 
 
 def read_records(
-    path: StrPath, encoding: str | None, text_field: str, id_field: str | None
+    path: StrPath, encoding: str | None, text_field: str, id_field: str | None, on_error: OnError
 ) -> Iterator[tuple[str, str]]:
     """The id and text of each record. Without `id_field`, the id is the line number."""
-    source = source_name(path)
-    for number, line in read_lines(path, encoding, limit=RECORD_CHARACTERS):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise input_error(source, number, "not a JSON value on one line") from error
-        if not isinstance(record, dict) or not isinstance(record.get(text_field), str):
-            raise input_error(source, number, f"no string in {text_field!r}; see --text-field")
-        if id_field is not None and record.get(id_field) is None:
-            raise input_error(source, number, f"no id in {id_field!r}; see --id-field")
-        name = str(number if id_field is None else record[id_field])
-        try:
-            (name + record[text_field]).encode()
-        except UnicodeEncodeError as error:
-            raise input_error(source, number, "half of a surrogate pair is no text") from error
-        yield name, record[text_field]
+    for number, line in lines_or_errors(path, encoding, RECORD_CHARACTERS):
+        if isinstance(line, InputError):
+            on_error(line)
+        elif line.strip():
+            try:
+                record = _id_and_text(line, number, text_field, id_field)
+            except InputError as problem:
+                on_error(input_error(source_name(path), number, str(problem)))
+            else:
+                yield record
+
+
+def _id_and_text(line: str, number: int, text_field: str, id_field: str | None) -> tuple[str, str]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise InputError("not JSON; write each record whole on one line") from error
+    if not isinstance(record, dict) or not isinstance(record.get(text_field), str):
+        raise InputError(f"no string in {text_field!r}; see --text-field")
+    if id_field is not None and record.get(id_field) is None:
+        raise InputError(f"no id in {id_field!r}; see --id-field")
+    name = str(number if id_field is None else record[id_field])
+    try:
+        (name + record[text_field]).encode()
+    except UnicodeEncodeError as error:
+        raise InputError("half of a surrogate pair is no text; remove it") from error
+    return name, record[text_field]

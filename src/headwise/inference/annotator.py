@@ -96,6 +96,16 @@ class Annotator:
             for sentence, start in zip(batch, choices.starts.tolist(), strict=True):
                 sentence.head_probabilities = _matrix(table, start, sentence)
 
+    def check_crossings(self, sentence: Sentence) -> None:
+        """Raise now what `annotate` would raise for the sentence's whole batch."""
+        if self.decoder == "eisner" and not self._may_cross:
+            scores = np.zeros((len(sentence.words) + 1,) * 2, np.float32)
+            self.kept_arcs.restrict(sentence, scores[1:])
+            try:
+                decode(scores, "eisner")
+            except InputError:
+                raise self.kept_arcs.crossing(sentence) from None
+
     def choose(self, batch: Sequence[Sentence], request: Request = PLAIN) -> Choices:
         """Run the network and the decoder, and leave the batch as it is."""
         words = [word for sentence in batch for word in sentence.words]

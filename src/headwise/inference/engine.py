@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from headwise.decoding import ALGORITHMS
 from headwise.document import Sentence
-from headwise.errors import ModelError, UsageError, check_choice
+from headwise.errors import InputError, ModelError, OnError, UsageError, check_choice, refuse
 from headwise.formats.conll import without_tree
 from headwise.inference.annotator import Annotator, batches_of, check_input
 from headwise.inference.calibration import Calibration
@@ -28,6 +28,7 @@ DECODERS = ("auto", *ALGORITHMS)
 # Neither depends on the number of threads, so neither do the batches nor the output.
 WINDOW_WORDS = 6_000
 WINDOW_CHARACTERS = 30_000
+CHARACTERS_AS_A_WORD = 5_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,21 +84,25 @@ class Engine:
         return self._segmenter
 
     def parse_words(
-        self, sentences: Iterable[Sentence | None], request: Request = PLAIN
+        self,
+        sentences: Iterable[Sentence | None],
+        request: Request = PLAIN,
+        on_error: OnError = refuse,
     ) -> Iterator[list[Sentence]]:
         """Annotated copies of the sentences."""
 
-        def checked(sentence: Sentence) -> Sentence:
-            check_input(sentence, self.annotator.vocabulary.input_column)
-            copy = without_tree(sentence)
-            if request.keep_arcs:
-                self.annotator.kept_arcs.check(sentence)
-                for word, given in zip(copy.words, sentence.words, strict=True):
-                    word.head, word.deprel = given.head, given.deprel
-            return copy
+        def copies() -> Iterator[Sentence | None]:
+            for sentence in sentences:
+                try:
+                    copy = sentence and self._checked_copy(sentence, request)
+                    if copy and request.keep_arcs and on_error is not refuse:
+                        self.annotator.check_crossings(copy)
+                except InputError as error:
+                    on_error(error)
+                else:
+                    yield copy
 
-        copies = (sentence and checked(sentence) for sentence in sentences)
-        stream = windows(copies, lambda sentence: len(sentence.words), WINDOW_WORDS)
+        stream = windows(copies(), _weight, WINDOW_WORDS)
         return self._spread(partial(Engine._annotate, request=request), stream)
 
     def parse_text(
@@ -112,7 +117,22 @@ class Engine:
     def parse_texts(
         self, texts: Iterable[tuple[Key, str] | None], request: Request = PLAIN
     ) -> Iterator[list[tuple[Key, list[Sentence]]]]:
-        """The texts that each window finishes. Small texts share one; a large one takes several."""
+        """The texts that each window finishes."""
+        sentences: list[Sentence] = []
+        for window in self.parse_in_parts(texts, request):
+            finished = []
+            for key, found in window:
+                if found is not None:
+                    sentences += found
+                else:
+                    finished.append((key, sentences))
+                    sentences = []
+            yield finished
+
+    def parse_in_parts(
+        self, texts: Iterable[tuple[Key, str] | None], request: Request
+    ) -> Iterator[list[tuple[Key, list[Sentence] | None]]]:
+        """Small texts share a window, and a large one takes several. None ends a text."""
 
         def parts() -> Iterator[_Part[Key] | None]:
             for item in texts:
@@ -125,16 +145,16 @@ class Engine:
                 yield _Part(key, None)
 
         stream = windows(parts(), _Part.weight, WINDOW_CHARACTERS)
-        sentences: list[Sentence] = []
-        for window in self._spread(partial(Engine._parse_parts, request=request), stream):
-            finished = []
-            for key, found in window:
-                if found is not None:
-                    sentences += found
-                else:
-                    finished.append((key, sentences))
-                    sentences = []
-            yield finished
+        return self._spread(partial(Engine._parse_parts, request=request), stream)
+
+    def _checked_copy(self, sentence: Sentence, request: Request) -> Sentence:
+        check_input(sentence, self.annotator.vocabulary.input_column)
+        copy = without_tree(sentence)
+        if request.keep_arcs:
+            self.annotator.kept_arcs.check(sentence)
+            for word, given in zip(copy.words, sentence.words, strict=True):
+                word.head, word.deprel = given.head, given.deprel
+        return copy
 
     def _spread(
         self, work: Callable[["Engine", list[Item]], Result], stream: Iterable[list[Item]]
@@ -160,6 +180,11 @@ class Engine:
         for batch in batches_of(sentences):
             self.annotator.annotate(batch, request)
         return sentences
+
+
+def _weight(sentence: Sentence) -> int:
+    """Huge forms and comments count too, so that a window's memory is bounded."""
+    return len(sentence.words) + sentence._origin.characters // CHARACTERS_AS_A_WORD
 
 
 @dataclass(slots=True)

@@ -6,8 +6,8 @@ from operator import index
 
 from headwise.document import Document, Origin, Sentence
 from headwise.errors import InputError
-from headwise.formats import sentence_of
 from headwise.formats.files import StrPath
+from headwise.formats.tokens import sentence_of
 from headwise.inference.engine import Engine, Options
 from headwise.inference.ranking import ranked
 from headwise.inference.request import Request
@@ -98,7 +98,7 @@ def load(
     device: str = "cpu",
     decoder: str = "auto",
 ) -> Parser:
-    """Load a model folder or a bundled model.
+    """Load a model folder, a bundled model, or `hf://owner/name`.
 
     `threads` defaults to the cores that the process may use, and `precision` to int8 on the CPU
     and float32 on CUDA. The decoder `auto` is the one that training chose.

@@ -48,10 +48,18 @@ class Session:
             raise ModelError(f"{model.name}: ONNX Runtime cannot load {file}: {error}") from error
         if provider not in self._session.get_providers():
             raise HeadwiseError("--device cuda: onnxruntime-gpu could not start CUDA")
+        self._name = f"{model.name}: {file}"
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> dict[str, Floats]:
-        return dict(zip(self._outputs, self._session.run(self._outputs, inputs), strict=True))
+        try:
+            outputs = self._session.run(self._outputs, inputs)
+        except Exception as error:
+            reason = str(error).strip().rpartition("Status Message: ")[2][:200]
+            raise ModelError(
+                f"{self._name} failed: {reason}; the model is damaged, or the memory is full"
+            ) from error
+        return dict(zip(self._outputs, outputs, strict=True))
 
 
 class OnnxTransformer:

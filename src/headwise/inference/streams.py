@@ -32,7 +32,7 @@ def windows(
 
 def with_pauses(items: Iterable[Item]) -> Iterator[Item | None]:
     """The items, with a None wherever they stall or trickle."""
-    arrivals: queue.Queue[Item | Exception] = queue.Queue(maxsize=64)
+    arrivals: queue.Queue[Item | Exception] = queue.Queue(maxsize=16)
 
     def read() -> None:
         try:

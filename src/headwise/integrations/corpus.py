@@ -1,18 +1,23 @@
 """A folder of files to parse: what is left to do, and how one file is done."""
 
+import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from headwise.errors import HeadwiseError, InputError, UsageError
 from headwise.formats import EXTENSIONS
-from headwise.formats.files import SCRATCH_FILES, open_output, uncompressed_name
+from headwise.formats.files import uncompressed_name
+from headwise.formats.writing import SCRATCH_FILES, open_output
 from headwise.inference.engine import Engine
-from headwise.inference.files import Reading, parse_files
+from headwise.inference.files import Reading, Skipped, parse_files
 from headwise.render.output import writer_for
+
+MOST_WARNINGS = 1000
 
 
 class Task(NamedTuple):
@@ -23,6 +28,8 @@ class Task(NamedTuple):
 class Outcome(NamedTuple):
     words: int = 0
     error: str | None = None
+    skipped: int = 0
+    warnings: Sequence[str] = ()
 
 
 class Plan(NamedTuple):
@@ -68,22 +75,40 @@ class Corpus:
         )
 
     def parse(self, engine: Engine, task: Task) -> Outcome:
-        writer, words = writer_for(self.format), 0
+        writer, words, skipped = writer_for(self.format), 0, Skipped()
         try:
-            with open_output(task.target) as file:
-                for window in parse_files(engine, [task.source], self.reading):
+            with _gathered_warnings() as warnings, open_output(task.target) as file:
+                for window in parse_files(engine, [task.source], self.reading, skipped):
                     file.writelines(map(writer, window))
                     words += sum(len(sentence.words) for sentence in window)
         except HeadwiseError as error:
             return Outcome(error=str(error))
         except OSError as error:
             return Outcome(error=f"{task.target}: cannot be written: {error.strerror}")
-        return Outcome(words)
+        return Outcome(words, skipped=skipped.count, warnings=warnings)
 
     def remove_scratch_files(self) -> None:
         """A killed worker cannot remove its own."""
         for path in self.output.rglob(SCRATCH_FILES):
             path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _gathered_warnings() -> Iterator[list[str]]:
+    """Nobody sees a worker's log, so its warnings travel with the outcome."""
+    warnings: list[str] = []
+
+    class Gather(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if len(warnings) < MOST_WARNINGS:
+                warnings.append(record.getMessage())
+
+    logger, handler = logging.getLogger("headwise"), Gather(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield warnings
+    finally:
+        logger.removeHandler(handler)
 
 
 def _files_below(top: Path, output: Path, errors: list[str]) -> Iterator[Path]:

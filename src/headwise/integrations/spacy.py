@@ -33,7 +33,8 @@ class Component:
     def _loaded(self) -> tuple[Engine, str]:
         """Not before it is needed: `spacy.load` replaces a model that may be gone with its copy."""
         model, card = read_model(self._model), find_model(self._model) / CARD
-        credits = card.read_text(encoding="utf-8") if card.is_file() else model_card(model)
+        is_own = card.is_file() and not card.is_symlink()
+        credits = card.read_text("utf-8", "replace") if is_own else model_card(model)
         return Engine(model, self._options), credits
 
     def __call__(self, doc: Doc) -> Doc:

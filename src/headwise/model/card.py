@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from headwise.errors import ModelError
 from headwise.model.folder import Model
 
 METRICS = {
@@ -20,6 +21,14 @@ _ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>[]|*`\\
 
 def describe(model: Model) -> str:
     """Markdown that also reads well as plain text."""
+    try:
+        # Outside a UTF-8 locale, a file's name comes as escaped bytes.
+        return _describe(model).encode(errors="surrogateescape").decode(errors="replace")
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise ModelError(f"{model.name}: its manifest is damaged: {error!r}") from error
+
+
+def _describe(model: Model) -> str:
     manifest, column = model.manifest, model.vocabulary().input_column
     megabytes = sum(map(len, model.files.values())) / 1e6
     facts = {

@@ -2,13 +2,18 @@
 
 import hashlib
 import json
+import os
+import re
+import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, get_origin
 
 from headwise.decoding import ALGORITHMS
 from headwise.errors import ModelError
-from headwise.formats.files import StrPath, replacing
+from headwise.formats.files import StrPath
+from headwise.formats.writing import write_bytes
 from headwise.model.hub import repository_of
 from headwise.model.vocabulary import Vocabulary
 
@@ -18,6 +23,10 @@ ENCODER_CONFIGURATION = "transformer.json"
 BUNDLED = Path(__file__).parent.parent / "pretrained"
 DEFAULT_MODEL = "en"
 PRECISIONS = ("int8", "float32")
+# While this subfolder exists, its files stand in for those of the same name.
+ARRIVING = ".headwise-new"
+# In ONNX, the key under which a tensor names another file, after the last byte of its length.
+_EXTERNAL_DATA = re.compile(rb"location(?<=[\x00\x08]location)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +71,15 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def path_in(folder: Path, name: str) -> Path:
+    arriving = folder / ARRIVING / name
+    return arriving if os.path.isfile(arriving) else folder / name  # noqa: PTH113
+
+
+def has_model(folder: Path) -> bool:
+    return path_in(folder, MANIFEST).is_file()
+
+
 def find_model(model: StrPath) -> Path:
     """A bundled model's name means that model wherever we run; `./en` is a folder."""
     if repository := repository_of(model):
@@ -69,7 +87,7 @@ def find_model(model: StrPath) -> Path:
     bundled = sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
     if model in bundled:
         return BUNDLED / model
-    if not (Path(model) / MANIFEST).is_file():
+    if not has_model(Path(model)):
         raise ModelError(
             f"{model}: neither a folder with a {MANIFEST} nor a bundled model "
             f"({', '.join(bundled)})"
@@ -79,21 +97,27 @@ def find_model(model: StrPath) -> Path:
 
 def read_model(model: StrPath) -> Model:
     folder, repository = find_model(model), repository_of(model)
-    manifest = _read_manifest(folder / MANIFEST)
+    manifest = _read_manifest(folder / MANIFEST if repository else _inside(folder, MANIFEST))
     files = {}
     for name, expected in manifest.files.items():
-        path = folder / name
-        if repository:
-            # From the manifest's commit, even if the branch has moved since.
-            path = repository.download(name, commit=folder.name)
-        elif not name.isprintable() or path.resolve().parent != folder.resolve():
-            raise ModelError(f"{folder / MANIFEST}: {name!r} points outside the model's folder")
-        if not path.is_file():
+        # From the manifest's commit, even if the branch has moved since.
+        path = repository.download(name, folder.name) if repository else _inside(folder, name)
+        if not os.path.isfile(path):  # noqa: PTH113
             raise ModelError(f"{path} is missing; copy the whole model folder again")
         files[name] = path.read_bytes()
         if checksum(files[name]) != expected:
             raise ModelError(f"{path} is damaged: its checksum differs; copy the model again")
+        if name.endswith(".onnx") and _EXTERNAL_DATA.search(files[name]):
+            raise ModelError(f"{path} takes weights from another file, which no model may do")
     return Model(str(model), manifest, files)
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if name.isprintable() and Path(name).name == name:
+        path, home = path_in(folder, name), folder.resolve()
+        if Path(os.path.realpath(path)).parent in (home, home / ARRIVING):
+            return path
+    raise ModelError(f"{folder / MANIFEST}: {name!r} points outside the model's folder")
 
 
 def _read_manifest(path: Path) -> Manifest:
@@ -113,14 +137,37 @@ def _read_manifest(path: Path) -> Manifest:
             raise ValueError(f"no decoder is called {content['decoder']!r}")
         return Manifest(**{entry.name: content[entry.name] for entry in fields(Manifest)})
     except KeyError as error:
-        raise ModelError(f"{path} is damaged: it lacks {error}") from error
+        raise ModelError(f"{path} is damaged: it lacks {error}; copy the model again") from error
     except (ValueError, TypeError, RecursionError) as error:
-        raise ModelError(f"{path} is damaged: {error}") from error
+        raise ModelError(f"{path} is damaged: {error}; copy the model again") from error
 
 
 def write_model(model: Model, card: str, folder: Path) -> None:
-    """The manifest comes last, so a folder that has a new one is whole."""
+    """One rename makes it the folder's model. Until then, any earlier one is untouched."""
+    _settle(folder)
     manifest = json.dumps(asdict(model.manifest), indent=2) + "\n"
-    for name, content in {**model.files, CARD: card.encode(), MANIFEST: manifest.encode()}.items():
-        with replacing(folder / name) as scratch:
-            scratch.write_bytes(content)
+    contents = {**model.files, CARD: card.encode(), MANIFEST: manifest.encode()}
+    unfinished = folder / f"{ARRIVING}.partial"
+    shutil.rmtree(unfinished, ignore_errors=True)
+    try:
+        for name, content in contents.items():
+            write_bytes(unfinished / name, content)
+        unfinished.rename(folder / ARRIVING)
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)
+    _settle(folder)
+
+
+def _settle(folder: Path) -> None:
+    """Move an arrived model into place, and remove the graphs that only the old one had."""
+    arrived = folder / ARRIVING
+    if not arrived.is_dir():
+        return
+    with suppress(OSError, ModelError):  # There may be no old model, or a damaged one.
+        old, new = (_read_manifest(place / MANIFEST).files for place in (folder, arrived))
+        for path in folder.iterdir():
+            if path.name in old and path.name not in new:
+                path.unlink()
+    for path in sorted(arrived.iterdir(), key=lambda path: path.name == MANIFEST):
+        path.replace(folder / path.name)
+    arrived.rmdir()

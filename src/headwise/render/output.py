@@ -6,8 +6,9 @@ from headwise.document import Document, Sentence
 from headwise.errors import check_choice
 from headwise.formats import format_of
 from headwise.formats.conll import format_conllu, format_conllx
-from headwise.formats.files import StrPath, open_output
+from headwise.formats.files import StrPath
 from headwise.formats.jsonl import format_jsonl
+from headwise.formats.writing import open_output
 from headwise.render.html import format_figures, format_html
 from headwise.render.latex import format_latex
 from headwise.render.svg import format_svg

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, groupby
 
 from headwise.document import Origin, Sentence, spell
-from headwise.formats import sentence_of
-from headwise.formats.conll import format_conllu, read_conll
+from headwise.formats.conll import format_conllu
+from headwise.formats.conll_reader import read_conll
 from headwise.formats.files import BYTE_ORDER_MARK
+from headwise.formats.tokens import sentence_of
 from headwise.server.spacing import with_spaces
 from headwise.tokenization.segmenter import number_sentences
 

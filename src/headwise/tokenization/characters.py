@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from headwise.formats.files import COLOUR_CODE, SEPARATORS
 from headwise.model.spelling import character_classes, graphemes, plain
 
 # What the network says of the boundary after a character.
@@ -16,10 +17,7 @@ NO_BOUNDARY, TOKEN_END, WORD_END = range(3)
 CHARACTER_GRAMS = ((0,), (1,), (-1, 0), (0, 1), (1, 2), (-2, -1, 0, 1))
 CLASS_GRAMS = ((0, 1), (-1, 0, 1, 2))
 REACH = 2
-# Whitespace, control characters, the zero-width space and the byte-order mark are in no token.
-SEPARATORS = r"\s\x00-\x1f\x7f-\x9f\u200b\ufeff"
-# Nor is a terminal's colour code.
-_ODD_SEPARATOR = re.compile(rf"\x1b\[[0-9;]{{0,40}}[mK]|(?! )[{SEPARATORS}]")
+_ODD_SEPARATOR = re.compile(rf"{COLOUR_CODE.pattern}|(?! )[{SEPARATORS}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+(?:.[^\x00-\x7f]+)*.?", re.DOTALL)
 _LONGEST_SPELLING = 3
 _SPACE = ord(" ")

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from headwise.formats.files import SEPARATORS
 from headwise.model.spelling import graphemes
-from headwise.tokenization.characters import SEPARATORS, blank_separators
+from headwise.tokenization.characters import blank_separators
 
 PASSAGE_CHARACTERS = 1 << 14
 TAIL_CHARACTERS = 1 << 9

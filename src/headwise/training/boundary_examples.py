@@ -25,6 +25,7 @@ from headwise.training.treebank import paragraphs_of
 MOST_SENTENCES = 12
 # Users' text often has no blank lines, so some paragraphs run on into the next.
 JOINED_PARAGRAPHS = 0.15
+FINAL_MARKS = ".!?。！？"
 
 
 class GoldToken(NamedTuple):
@@ -52,14 +53,20 @@ class RunningText:
     def as_given(self) -> list[Paragraph]:
         return [[token for tokens in group for token in tokens] for group in self._paragraphs]
 
-    def varied(self, random: np.random.Generator) -> list[Paragraph]:
-        """Paragraphs joined and cut anew, which also serves treebanks that mark none."""
+    def varied(self, random: np.random.Generator, careless: float = 0) -> list[Paragraph]:
+        """Paragraphs joined and cut anew, which also serves treebanks that mark none.
+
+        A share `careless` of the sentences lose their final marks.
+        """
         paragraphs: list[Paragraph] = []
         for group in self._paragraphs:
             room = MOST_SENTENCES if paragraphs and random.random() < JOINED_PARAGRAPHS else 0
             if len(group) > MOST_SENTENCES and random.random() < 0.5:
                 group = [group[index] for index in random.permutation(len(group))]
-            for *tokens, last in group:
+            for sentence in group:
+                if careless and random.random() < careless:
+                    sentence = _without_final_marks(sentence, random)
+                *tokens, last = sentence
                 if not room:
                     paragraphs.append([])
                     room = int(random.integers(MOST_SENTENCES)) + 1
@@ -81,6 +88,14 @@ def _gold_tokens(sentence: Sentence) -> list[GoldToken]:
         )
         for token in sentence.tokens
     ]
+
+
+def _without_final_marks(tokens: list[GoldToken], random: np.random.Generator) -> list[GoldToken]:
+    """Only the syntax then shows the end. Such writers often leave out the capital too."""
+    if len(tokens) < 2 or tokens[-1].form.strip(FINAL_MARKS):
+        return tokens
+    kept = [*tokens[:-2], tokens[-2]._replace(space_after=True, ends_sentence=True)]
+    return recased(kept, str.lower if random.random() < 0.3 else None)
 
 
 def recased(paragraph: Paragraph, casing: Casing | None) -> Paragraph:

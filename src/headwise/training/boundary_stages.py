@@ -35,6 +35,8 @@ BATCH_ITEMS = 2000
 FEWEST_BATCHES = 20
 # Cutting sequences at random also teaches the networks to judge a text that may go on.
 LONGEST_ROW = 150
+# In this share of its epochs, a student's sentence network also reads some of the raw text.
+TAUGHT_EPOCHS, TAUGHT_SHARDS, CARELESS = 0.8, 50, 0.15
 
 Rows = tuple[Sequences, list[range]]
 
@@ -53,11 +55,16 @@ def boundary_stages(
         settings: BoundarySettings,
         sequences_of: Callable[[Sequence[Paragraph]], Sequences],
         time_share: float,
+        store: Store | None = None,
     ) -> Stage[Rows]:
         network = networks[name]
+        epochs = scaled_epochs(settings.epochs, EPOCHS, count_words(treebank.train))
 
-        def batches(random: np.random.Generator, _: int) -> list[Rows]:
+        def batches(random: np.random.Generator, epoch: int) -> list[Rows]:
             paragraphs = train.varied(random)
+            if store and epoch + 1 <= TAUGHT_EPOCHS * epochs:
+                shards = random.permutation(len(store.shards))[:TAUGHT_SHARDS].tolist()
+                paragraphs += RunningText(store.read(shards)).varied(random, CARELESS)
             casings = draw_casings(len(paragraphs), recipe.lower_case, recipe.upper_case, random)
             return _batches(sequences_of(list(map(recased, paragraphs, casings))), random)
 
@@ -65,7 +72,7 @@ def boundary_stages(
             name=name,
             network=network,
             optimizer=torch.optim.AdamW(network.parameters(), settings.learning_rate, fused=True),
-            epochs=scaled_epochs(settings.epochs, EPOCHS, count_words(treebank.train)),
+            epochs=epochs,
             time_share=time_share,
             batches=batches,
             loss=partial(_loss, network),
@@ -79,7 +86,7 @@ def boundary_stages(
     )
     of_words = partial(sentence_sequences, featurizer=Featurizer(vocabulary))
     yield stage("tokens", recipe.tokens, of_characters, 0.65)
-    yield stage("sentences", recipe.sentences, of_words, 1)
+    yield stage("sentences", recipe.sentences, of_words, 1, store)
 
 
 def _batches(sequences: Sequences, random: np.random.Generator) -> list[Rows]:

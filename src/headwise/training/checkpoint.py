@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from headwise.errors import ModelError
-from headwise.formats.files import replacing
+from headwise.formats.writing import write_bytes
 
 FORMAT_VERSION = 1
 
@@ -45,8 +45,7 @@ class Checkpoint:
         }
         header = {"version": FORMAT_VERSION, "fingerprint": self.fingerprint}
         metadata = {"headwise": json.dumps(header | {"position": asdict(self.position)})}
-        with replacing(self.path) as scratch:
-            scratch.write_bytes(save(tensors, metadata))
+        write_bytes(self.path, save(tensors, metadata))
 
     def restore(self, network: nn.Module, optimizer: Optimizer) -> None:
         groups: dict[str, dict[str, Tensor]] = {}

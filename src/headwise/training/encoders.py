@@ -26,12 +26,16 @@ def quietly() -> Iterator[None]:
     """These libraries report on unused weights and absent packages, which are no concern here."""
     loggers = [logging.getLogger(name) for name in ("transformers", "torch.onnx")]
     levels = [logger.level for logger in loggers]
+    had_bars = transformers.logging.is_progress_bar_enabled()
     try:
+        transformers.logging.disable_progress_bar()
         for logger in loggers:
             logger.setLevel(logging.ERROR)
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
+        if had_bars:
+            transformers.logging.enable_progress_bar()
         for logger, level in zip(loggers, levels, strict=True):
             logger.setLevel(level)
 

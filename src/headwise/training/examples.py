@@ -46,7 +46,7 @@ class Batch(NamedTuple):
         scores = arcs.flatten(0, 1).index_select(0, self.sequences * arcs.shape[1] + self.positions)
         heads = torch.arange(arcs.shape[2], device=arcs.device)
         absent = (heads >= self.lengths[self.sequences, None]) | (heads == self.positions[:, None])
-        return scores.masked_fill(absent, -torch.inf)
+        return scores.float().masked_fill(absent, -torch.inf)
 
     def head_loss(self, arcs: Tensor) -> Tensor:
         chosen = self.head_scores(arcs).log_softmax(dim=1).gather(1, self.likely_heads)

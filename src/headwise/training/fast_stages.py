@@ -20,6 +20,7 @@ from headwise.training.examples import (
 from headwise.training.loop import Stage
 from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.layers import in_bfloat16
 from headwise.training.recipes import AccurateRecipe, Auto, FastRecipe
 from headwise.training.treebank import Treebank, count_words
 
@@ -89,10 +90,15 @@ class ParserTask:
         )
 
     def _loss(self, batch: Batch) -> Tensor:
-        outputs, smoothing = (
-            self.network(batch.features, batch.lengths),
-            self.recipe.label_smoothing,
-        )
+        # A transformer sees to its own precision, and cuDNN would run the LSTM in float16.
+        device = batch.features.device
+        suits = self.recipe.network == "fast" and device.type == "cpu"
+        with in_bfloat16(device, self.recipe.mixed_precision and suits):
+            return self._summed_losses(batch) / self._budget
+
+    def _summed_losses(self, batch: Batch) -> Tensor:
+        outputs = self.network(batch.features, batch.lengths)
+        smoothing = self.recipe.label_smoothing
         ends = (outputs["states"].index_select(0, end) for end in (batch.cells, batch.head_cells))
         labels = self.network.label_scores(next(ends), next(ends), batch.heads - batch.positions)
         total = batch.head_loss(outputs["arcs"]) + summed_loss(labels, batch.labels, smoothing)
@@ -100,7 +106,7 @@ class ParserTask:
             if name in outputs:
                 scores = outputs[name].index_select(0, batch.cells)
                 total += weight * summed_loss(scores, getattr(batch, name), smoothing)
-        return total / self._budget
+        return total
 
     def _scores(self) -> dict[str, float]:
         result = score_network(self.network, self.vocabulary, self.treebank.dev)

@@ -14,6 +14,8 @@ from headwise.inference.parser import Parser
 from headwise.model.folder import Model, graph_file
 from headwise.model.vocabulary import TAG_COLUMNS, Vocabulary
 from headwise.training.graph import stored_parameters
+from headwise.training.networks.fast import FastNetwork
+from headwise.training.recipes import FastRecipe
 
 Entry = TypeVar("Entry", bound=Hashable)
 
@@ -61,6 +63,14 @@ def parser_weights(model: Model) -> dict[str, Tensor]:
         inner = stored_parameters(model.file(graph_file("transformer", "float32")))
         weights |= {f"transformer.{name}": tensor for name, tensor in inner.items()}
     return weights
+
+
+def fast_network_of(model: Model) -> FastNetwork:
+    """A `fast` model's parser as it stands, to compare its graphs with PyTorch."""
+    network = FastNetwork(FastRecipe.model_validate(model.manifest.recipe), model.vocabulary())
+    network.fold()
+    start_from(model, model.vocabulary(), network)
+    return network
 
 
 @torch.no_grad()

@@ -52,6 +52,12 @@ class Job:
         if not 0 <= self.seed < 2**63:
             raise UsageError(f"--seed is {self.seed}; it must be from 0 to 2**63 - 1")
 
+    def origins(self) -> dict[str, object]:
+        """For the manifest. Names alone, since a path is its maker's business."""
+        teacher = self.teaching.teacher if self.teaching else None
+        paths = {"vectors": self.vectors, "init": self.init, "teacher": teacher}
+        return {"seed": self.seed} | {key: path and Path(path).name for key, path in paths.items()}
+
     def run(self, on_step: OnStep = lambda stage, progress: None) -> Path:
         started = time.monotonic()  # Importing torch counts towards the time limit.
         with needs_extra("train"):

@@ -1,26 +1,49 @@
 """The folder that a job writes to: what is there already, and what may be replaced."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from headwise.errors import UsageError
-from headwise.model.folder import CARD, MANIFEST, VOCABULARY
+from headwise.model.folder import ARRIVING, CARD, MANIFEST, VOCABULARY, has_model, read_model
 from headwise.training.job import Job
 
 CHECKPOINTS = "headwise-checkpoints"
 
 
-def is_finished(job: Job) -> bool:
-    """Whether there is nothing left to resume. Refuses a folder whose contents we would destroy."""
-    has_run = any((job.output / CHECKPOINTS).glob("*.safetensors"))
-    if job.resume and (has_run or (job.output / MANIFEST).exists()):
-        return not has_run
+def check_output(job: Job) -> None:
+    """Refuse a folder whose contents we would destroy."""
+    if job.overwrite or (job.resume and (_has_run(job) or has_model(job.output))):
+        return
+    if _has_run(job):
+        raise UsageError(f"{job.output} holds an unfinished run; add --resume or --overwrite")
+    for pattern in (MANIFEST, VOCABULARY, CARD, ARRIVING, "*.onnx"):
+        for path in job.output.glob(pattern):
+            raise UsageError(f"{path} exists; choose another folder, or add --overwrite")
+
+
+def is_finished(job: Job, recipe: dict[str, Any], sources: Sequence[dict[str, Any]]) -> bool:
+    """Whether there is nothing left to resume, since the folder's model is this job's own."""
+    if not job.resume or _has_run(job) or not has_model(job.output):
+        return False
+    made = read_model(job.output).manifest
+    if (
+        made.data[: len(sources)] == sources
+        # A later release may have more settings.
+        and made.recipe.items() <= recipe.items()
+        and all(made.training.get(key) == value for key, value in job.origins().items())
+    ):
+        return True
     if not job.overwrite:
-        if has_run:
-            raise UsageError(f"{job.output} holds an unfinished run; add --resume or --overwrite")
-        for pattern in (MANIFEST, VOCABULARY, CARD, "*.onnx"):
-            for path in job.output.glob(pattern):
-                raise UsageError(f"{path} exists; choose another folder, or add --overwrite")
+        raise UsageError(
+            f"{job.output} holds a model from other data, settings or seed; "
+            "choose another folder, or add --overwrite"
+        )
     return False
+
+
+def _has_run(job: Job) -> bool:
+    return any((job.output / CHECKPOINTS).glob("*.safetensors"))
 
 
 def checkpoint_folder(job: Job) -> Path:

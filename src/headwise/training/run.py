@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -21,7 +20,7 @@ from headwise.training.finish import finish
 from headwise.training.initial import extended, fill_absent_tags
 from headwise.training.job import Job, OnStep
 from headwise.training.loop import Trainer
-from headwise.training.output import CHECKPOINTS, checkpoint_folder, is_finished
+from headwise.training.output import CHECKPOINTS, check_output, checkpoint_folder, is_finished
 from headwise.training.recipes import PaperRecipe, Recipe, load_recipe, settings_of
 from headwise.training.stages import Training
 from headwise.training.store import Store, fill_store
@@ -40,10 +39,11 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
     initial = None if job.init is None else read_model(job.init)
     recipe = load_recipe(job.recipe, job.settings, initial, distilling=bool(job.teaching))
     device = _device(job.device)
-    if is_finished(job):
+    check_output(job)
+    treebank = _treebank(job, recipe, initial)
+    if is_finished(job, settings_of(recipe), treebank.sources):
         log.info("%s is already finished", job.output)
         return
-    treebank = _treebank(job, recipe, initial)
     train_words, dev_words = count_words(treebank.train), count_words(treebank.dev)
     log.info("%s words to train on, %s for dev", f"{train_words:,}", f"{dev_words:,}")
     store, folder = None, job.output / CHECKPOINTS
@@ -90,17 +90,13 @@ def _treebank(job: Job, recipe: Recipe, initial: Model | None) -> Treebank:
 def _manifest(
     job: Job, recipe: Recipe, sources: Sources, initial: Model | None, trainer: Trainer
 ) -> Manifest:
-    teacher = job.teaching.teacher if job.teaching else None
-    origins = {"vectors": job.vectors, "init": job.init, "teacher": teacher}
-    # Names alone, since a model is passed on and a path is its maker's business.
-    names = {kind: path and Path(path).name for kind, path in origins.items()}
     earlier = [source | {"role": "earlier"} for source in initial.manifest.data] if initial else []
     return Manifest(
         format_version=FORMAT_VERSION,
         headwise_version=version("headwise"),
         decoder="edmonds",
         recipe=settings_of(recipe),
-        training={"seed": job.seed, **names, "stages": trainer.history},
+        training=job.origins() | {"stages": trainer.history},
         data=sources + earlier,
         dev_scores={},
         files={},
@@ -126,7 +122,7 @@ def _fingerprint(
 ) -> str:
     parts: list[object] = [
         job.seed,
-        settings_of(recipe),
+        recipe.model_dump(exclude_defaults=True),
         [(s["role"], s["sha256"]) for s in sources],
     ]
     if initial:

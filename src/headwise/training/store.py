@@ -16,6 +16,7 @@ from headwise.document import UNSET, Sentence, Word
 from headwise.errors import InputError, UsageError
 from headwise.formats import format_of, read
 from headwise.formats.files import StrPath, is_regular_file, read_pieces
+from headwise.formats.misreading import refusing_conll
 from headwise.inference.engine import Engine, Options
 from headwise.inference.files import INPUT_FORMATS
 from headwise.inference.parser import Parser
@@ -101,7 +102,8 @@ class _Text:
 
 
 def _pieces(path: StrPath, encoding: str | None, line_paragraphs: bool) -> Iterator[str]:
-    for piece in read_pieces(path, encoding):
+    remedy = "a treebank goes after --gold"
+    for piece in refusing_conll(read_pieces(path, encoding), str(path), remedy):
         yield piece + "\n\n" if line_paragraphs and piece[-1] in "\r\n" else piece
 
 

@@ -10,7 +10,7 @@ from headwise.model.subwords import windows_of
 from headwise.model.vocabulary import Vocabulary
 from headwise.training.graph import Graph
 from headwise.training.networks.fast import FastNetwork
-from headwise.training.networks.layers import BiLstm, Dropout, tensor_for
+from headwise.training.networks.layers import BiLstm, Dropout, in_bfloat16, tensor_for
 from headwise.training.recipes import AccurateRecipe
 from headwise.training.vocabularies import Pretrained
 
@@ -73,20 +73,12 @@ class AccurateNetwork(FastNetwork):
     def embed(self, features: Tensor) -> Tensor:
         windows = windows_of(features.numpy(force=True), self._subwords, BATCH_SUBWORDS)
         outputs = []
-        with torch.autocast(features.device.type, torch.bfloat16, self._uses_bfloat16()):
+        with in_bfloat16(features.device, self._mixed_precision):
             for ids, mask in windows.batches:
                 vectors = functional.embedding(tensor_for(self, ids), self.subword_table)
                 outputs.append(self.transformer(vectors, tensor_for(self, mask)).flatten(0, 1))
         ends = functional.embedding(tensor_for(self, windows.picks), torch.cat(outputs).float())
         return torch.cat([super().embed(features), ends.mean(dim=2)], -1)
-
-    def _uses_bfloat16(self) -> bool:
-        """Only where the hardware has it, since emulating it is far slower than float32."""
-        if not self._mixed_precision:
-            return False
-        if self.subword_table.is_cuda:
-            return torch.cuda.is_bf16_supported(including_emulation=False)
-        return torch.cpu._is_avx512_bf16_supported()
 
     def fold(self) -> None:
         super().fold()

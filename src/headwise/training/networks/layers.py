@@ -104,6 +104,15 @@ def tensor_for(module: nn.Module, array: NDArray[Any]) -> Tensor:
     return tensor if tensor.is_floating_point() else tensor.long()
 
 
+def in_bfloat16(device: torch.device, wanted: bool) -> torch.autocast:
+    """Only where the hardware has it, since emulating it is far slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, wanted and native)
+
+
 class ParserNetwork(nn.Module, ABC):
     """A recipe's network. As an `inference.network.Network`, the real Annotator runs it."""
 

@@ -73,6 +73,8 @@ class FastRecipe(_Recipe):
     upper_case: Share
     tokens: BoundarySettings
     sentences: BoundarySettings
+    # A setting that is added later needs a default, under which older runs resume.
+    mixed_precision: bool = False
     distill: DistillSettings | None = None
 
 
@@ -80,7 +82,6 @@ class AccurateRecipe(FastRecipe):
     encoder: str
     encoder_learning_rate: Rate
     window: Annotated[int, Field(ge=8)]
-    mixed_precision: bool
 
 
 class PaperRecipe(_Recipe):

@@ -1,0 +1,156 @@
+"""Reading CoNLL-U and CoNLL-X, as editors, browsers and spreadsheets leave them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from headwise.document import UNSET, Origin, Sentence, Token, Word
+from headwise.errors import InputError, OnError, input_error, refuse
+from headwise.formats.conll import COLUMNS
+from headwise.formats.files import COLOUR_CODE, Line
+
+# Far more than the longest sentence that can be parsed, and far less than the memory.
+SENTENCE_CHARACTERS = 1 << 22
+_NUMBER = r"(0|[1-9][0-9]{0,8})"
+_RANGE_OR_EMPTY_NODE = re.compile(rf"{_NUMBER}([-.]){_NUMBER}")
+_WORD_ID = re.compile(_NUMBER)
+# A spreadsheet quotes any cell with a comma or a quote. A form may have quotes of its own, but a
+# comment or a list of attributes never begins with one.
+_QUOTED_CELL = re.compile(r'"((?:#|[^"=]+=)(?:[^"]|"")*+)"')
+_ATTRIBUTE_COLUMNS = COLUMNS.index("FEATS"), COLUMNS.index("MISC")
+
+
+class _Malformed(Exception):
+    """What is wrong with a line; the reader adds the place."""
+
+
+def read_conll(
+    lines: Iterable[Line], source: str, format: str, on_error: OnError = refuse
+) -> Iterator[Sentence]:
+    """If `on_error` returns, the reading goes on after the next blank line."""
+    lines = iter(lines)
+    while True:
+        try:
+            yield from _read_until_error(lines, source, format)
+            return
+        except _Stopped as stopped:
+            error, inside = stopped.args
+        on_error(error)
+        if inside:
+            next((line for _, line in lines if isinstance(line, str) and not line.strip()), None)
+
+
+class _Stopped(Exception):
+    """An InputError, and whether the rest of its sentence is still to come."""
+
+
+def _read_until_error(lines: Iterator[Line], source: str, format: str) -> Iterator[Sentence]:
+    sentence, first_row, size, number, line = Sentence([]), 0, 0, 0, ""
+    try:
+        for number, padded in lines:
+            if isinstance(padded, InputError):
+                raise _Stopped(padded, True)
+            line = padded.strip()
+            size += len(line)
+            if size > SENTENCE_CHARACTERS:
+                raise _Malformed(
+                    f"the sentence has over {SENTENCE_CHARACTERS:,} characters; split it"
+                )
+            if not line:
+                if first_row:
+                    yield _finished(sentence, Origin(source, first_row, format, size))
+                    sentence, first_row, size = Sentence([]), 0, 0
+            elif line.startswith(("#", '"#')):
+                if first_row:
+                    raise _Malformed("a comment among the words; a blank line is missing before it")
+                sentence.comments.append(_comment(line))
+            else:
+                first_row = first_row or number
+                _add_row(sentence, _split_columns(line))
+        if first_row:
+            yield _finished(sentence, Origin(source, first_row, format, size))
+        elif sentence.comments:
+            raise _Malformed("the file ends with comments that no sentence follows; is it cut off?")
+    except _Malformed as problem:
+        coloured = COLOUR_CODE.search(line)
+        cause = "it has a terminal's colour codes; save the file without" if coloured else problem
+        raise _Stopped(input_error(source, number, str(cause)), bool(line)) from None
+
+
+def _unquoted(cell: str) -> str:
+    match = _QUOTED_CELL.fullmatch(cell)
+    return match[1].replace('""', '"') if match else cell
+
+
+def _comment(line: str) -> str:
+    comment = _unquoted(line)
+    if not comment.startswith("#"):
+        raise _Malformed("a quote before the # of a comment; remove it")
+    return comment.rstrip()
+
+
+def _split_columns(line: str) -> list[str]:
+    columns = list(map(str.strip, line.split("\t"))) if "\t" in line else line.split()
+    if len(columns) != len(COLUMNS):
+        if not line[0].isdigit():
+            raise _Malformed("neither a word line nor a # comment; remove it, or put # before it")
+        if "\t" not in line:
+            raise _Malformed(f"spaces give {len(columns)} columns, not 10; tabs are expected")
+        raise _Malformed(
+            f"{len(columns)} columns where 10 are expected; "
+            "put one tab between columns, and _ in an empty one"
+        )
+    if "" in columns:
+        raise _Malformed(f"{COLUMNS[columns.index('')]} is empty; write _ where there is no value")
+    if '"' in line:
+        for index in _ATTRIBUTE_COLUMNS:
+            columns[index] = _unquoted(columns[index])
+    return columns
+
+
+def _add_row(sentence: Sentence, columns: list[str]) -> None:
+    row_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = columns
+    expected = len(sentence.words) + 1
+    if row_id == str(expected):
+        if head != UNSET and not _WORD_ID.fullmatch(head):
+            raise _Malformed(f"HEAD {head[:40]!r} is no ID; write a word's ID, 0 or _")
+        head_id = None if head == UNSET else int(head)
+        sentence.words.append(
+            Word(expected, form, lemma, upos, xpos, feats, head_id, deprel, deps, misc)
+        )
+        return
+    if row_id == "1" or (row_id.startswith("1-") and expected > 1):
+        raise _Malformed("IDs start again; a blank line is missing before this line")
+    if _WORD_ID.fullmatch(row_id):
+        remedy = "remove any blank line inside the sentence" if expected == 1 else "renumber it"
+        raise _Malformed(f"ID {row_id} where {expected} is expected; {remedy}")
+    match = _RANGE_OR_EMPTY_NODE.fullmatch(row_id)
+    if not match:
+        raise _Malformed(
+            f"{row_id[:40]!r} is no ID; write one like 2, 2-3 or 2.1, "
+            "and let no spreadsheet retype it"
+        )
+    first, second = int(match[1]), int(match[3])
+    if match[2] == ".":
+        if first != expected - 1:
+            raise _Malformed(f"the empty node {row_id} must come right after word {first}")
+        sentence._empty_nodes.append((first, columns))
+    elif first != expected or second <= first or _open_multiword(sentence):
+        raise _Malformed(f"the range {row_id} does not fit here; the next word is {expected}")
+    else:
+        sentence._multiwords.append(Token(first, second, form, misc, _columns=tuple(columns[2:9])))
+
+
+def _open_multiword(sentence: Sentence) -> bool:
+    return bool(sentence._multiwords) and sentence._multiwords[-1].last > len(sentence.words)
+
+
+def _finished(sentence: Sentence, origin: Origin) -> Sentence:
+    if _open_multiword(sentence):
+        token = sentence._multiwords[-1]
+        raise _Malformed(
+            f"the sentence ends inside the range {token.first}-{token.last}; add its words"
+        )
+    if not sentence.words:
+        raise _Malformed("the sentence that ends here has no words; remove it")
+    sentence._origin = origin
+    return sentence

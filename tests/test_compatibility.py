@@ -1,0 +1,108 @@
+"""The two promises of docs/compatibility.md."""
+
+import dataclasses
+import inspect
+import logging
+import re
+import shutil
+
+import pytest
+import typer
+from helpers import ROOT
+from typer.testing import CliRunner
+
+import headwise
+from headwise.cli.commands import app
+from headwise.inference.engine import Options
+from headwise.integrations.ray import ParseBatch
+from headwise.integrations.spacy import make_component
+from headwise.server.app import create_app
+from headwise.server.limits import Workers
+from headwise.server.models import Models
+from headwise.training.treebank import raw_text
+
+STORED = sorted((ROOT / "tests" / "stored").glob("format-*"))
+
+
+def call_of(name, function):
+    yield f"{name}()"
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.name != "self" and not parameter.name.startswith("_"):
+            where = f" at {place}" * (parameter.kind == parameter.POSITIONAL_OR_KEYWORD)
+            default = f" = {parameter.default!r}" * (parameter.default is not parameter.empty)
+            yield f"{name}({parameter.name}{default}){where}"
+
+
+def python_interface():
+    public = {name: getattr(headwise, name) for name in headwise.__all__}
+    public |= {"ParseBatch": ParseBatch, "spacy": make_component}
+    for name, thing in public.items():
+        if name in ("HeadwiseError", "Parser"):  # Users do not make these.
+            yield name
+        else:
+            yield from call_of(name, thing)
+    classes = [thing for thing in public.values() if inspect.isclass(thing)]
+    for owner in [*classes, type(headwise.draw([]))]:
+        for name, member in vars(owner).items():
+            if not name.startswith("_") and name not in getattr(owner, "__dataclass_fields__", ()):
+                title = f"{owner.__name__}.{name}"
+                yield from call_of(title, member) if inspect.isfunction(member) else [title]
+        for field in dataclasses.fields(owner) if dataclasses.is_dataclass(owner) else ():
+            if not field.name.startswith("_"):
+                yield f"{owner.__name__}.{field.name}"
+
+
+def command_line():
+    for name, command in typer.main.get_command(app).commands.items():
+        for parameter in command.params:
+            for flag in parameter.opts:
+                yield f"headwise {name} {flag}" + " (required)" * parameter.required
+        usage = CliRunner().invoke(app, [name, "--help"]).output
+        for flag, choices in re.findall(r"(--[\w-]+) +\W(\w+(?:\|\w+)+)", usage):
+            yield from (f"headwise {name} {flag} {choice}" for choice in choices.split("|"))
+
+
+def routes():
+    schema = create_app(Models(["en"], Options()), Workers(1, 0)).openapi()
+    for path, methods in schema["paths"].items():
+        yield from (f"{method.upper()} {path}" for method in methods)
+    for name, body in schema["components"]["schemas"].items():
+        yield from (f"JSON {name}.{field}" for field in body.get("properties", ()))
+
+
+def test_the_public_interface_is_the_pinned_one():
+    pinned = set((ROOT / "tests" / "public_interface.txt").read_text().splitlines())
+    current = {*python_interface(), *command_line(), *routes()}
+    assert not pinned - current, "released, so it must stay"
+    assert not current - pinned, "new; add it to public_interface.txt if it is meant to be public"
+
+
+@pytest.mark.parametrize("recipe", ["fast", "accurate", "paper"])
+@pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
+def test_a_stored_model_parses_as_it_did(folder, recipe):
+    gold = list(headwise.read(folder / "train.conllu"))
+
+    def parse(precision):
+        parser = headwise.load(folder / recipe, precision=precision)
+        return parser.annotate(gold) if recipe == "paper" else parser.parse(raw_text(gold))
+
+    expected = folder / f"{recipe}.conllu"
+    assert headwise.dumps(parse("float32")) == expected.read_text()
+    assert headwise.evaluate(expected, parse("int8")).las > 95
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
+def test_a_stored_run_resumes(folder, tmp_path, caplog):
+    output, data = shutil.copytree(folder / "unfinished", tmp_path / "run"), folder / "train.conllu"
+    with caplog.at_level(logging.INFO, "headwise"):
+        headwise.train(data, output=output, recipe=folder / "recipe.toml", resume=True, threads=1)
+    assert "parser: epoch" not in caplog.text
+    assert "tokens: resumed after epoch 3" in caplog.text
+    assert headwise.evaluate(data, headwise.load(output).annotate(headwise.read(data))).uas > 60
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
+def test_a_stored_model_can_be_fine_tuned(folder, tmp_path):
+    data, settings = folder / "train.conllu", {"epochs": 1}
+    headwise.train(data, output=tmp_path, init=folder / "fast", settings=settings, threads=1)
+    assert headwise.evaluate(data, headwise.load(tmp_path).annotate(headwise.read(data))).las > 90
