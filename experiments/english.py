@@ -1,42 +1,91 @@
-"""Rebuild the bundled English model, and print its test scores.
+"""Rebuild the bundled English model, stage by stage, and print its scores.
 
-    HEADWISE_DATA=... python experiments/english.py
+    HEADWISE_DATA=... python experiments/english.py [base teacher student bundle scores]
 
 Every stage keeps its output in HEADWISE_CACHE, and a run that was stopped goes on where it was.
 """
 
-import shutil
+import sys
 from pathlib import Path
 
+import english_text
 import word_vectors
-from common import CACHE, data_folder, scores_on_test, show_training, treebank_file
+from common import CACHE, blanked, data_folder, scores_on_test, show_training, treebank_file
+from treebanks import trained_model
 
 import headwise
 from headwise.model.card import describe
-from headwise.model.folder import BUNDLED, CARD, MANIFEST, read_model
+from headwise.model.folder import BUNDLED, has_model, read_model, write_model
+from headwise.training.job import Job, Teaching
+
+BASE, STUDENT = CACHE / "models" / "en_ewt-vectors", CACHE / "models" / "english"
+# The base model's words are kept, and rare ones must not fade in the long schedule.
+STUDENT_SETTINGS = {
+    "weight_decay": 0.01,
+    "distill.passes": 9,
+    "distill.learning_rate": 0.003,
+    "distill.words": 25_000,
+    "distill.spellings": 16_000,
+    "sentences.epochs": 15,
+    "sentences.learning_rate": 0.004,
+}
 
 
-def main():
-    show_training()
-    vectors = CACHE / "vectors.txt"
-    if not vectors.exists():
-        word_vectors.main(vectors, *(data_folder() / "raw-text").glob("*.txt.xz"))
-    trained = headwise.train(
-        treebank_file("en_ewt", "train"),
-        dev=treebank_file("en_ewt", "dev"),
-        output=CACHE / "models" / "english",
-        vectors=vectors,
-        resume=True,
-        threads=1,
-    )
-    model, bundled = read_model(trained), BUNDLED / "en"
-    bundled.mkdir(exist_ok=True)
-    for name in (*model.files, MANIFEST):
-        shutil.copyfile(trained / name, bundled / name)
+def on_ewt(**options):
+    gold = {"train": [treebank_file("en_ewt", "train")], "dev": treebank_file("en_ewt", "dev")}
+    return Job(**gold, resume=True, threads=1, **options)
+
+
+def base():
+    """`fast`, with word vectors counted from all the raw text."""
+    if not has_model(BASE):
+        vectors = CACHE / "vectors.txt"
+        if not vectors.exists():
+            word_vectors.main(vectors, *(data_folder() / "raw-text").glob("*.txt.xz"))
+        on_ewt(output=BASE, vectors=vectors).run()
+    return BASE
+
+
+def teacher():
+    return trained_model("en_ewt", "accurate")
+
+
+def student():
+    if not has_model(STUDENT):
+        texts = list(english_text.sampled_files())
+        teaching = Teaching(texts=texts, teacher=teacher(), store=CACHE / "english-store")
+        on_ewt(output=STUDENT, init=base(), teaching=teaching, settings=STUDENT_SETTINGS).run()
+    return STUDENT
+
+
+def bundle():
+    model = read_model(student())
     card = Path(__file__).with_name("english-card.md").read_text(encoding="utf-8")
-    (bundled / CARD).write_text(card.format(description=describe(model)), encoding="utf-8")
-    print(*scores_on_test("en", "en_ewt"), sep="\n")
+    write_model(model, card.format(description=describe(model)), BUNDLED / "en")
+
+
+def scores():
+    """No gold trees are at hand for other genres, so there the teacher's stand in for them."""
+    models = {"base": base(), "student": student()}
+    for name, model in models.items():
+        for row in scores_on_test(model, "en_ewt"):
+            print(f"{name}, {row}")
+    texts = {
+        genre: "\n\n".join(english_text.split(source)[1])
+        for genre, source in english_text.HELD_OUT.items()
+    }
+    referee = headwise.load(teacher())
+    dev = (blanked(sentence, False) for sentence in headwise.read(treebank_file("en_ewt", "dev")))
+    references = {"EWT dev": list(referee.annotate(dev))}
+    references |= {genre: referee.parse(text).sentences for genre, text in texts.items()}
+    for genre, trees in references.items():
+        for name, model in models.items():
+            agreement = headwise.evaluate(trees, headwise.load(model).annotate(trees))
+            print(f"{genre}, {name} against the teacher: las {agreement.las:.2f}")
 
 
 if __name__ == "__main__":
-    main()
+    show_training()
+    stages = {stage.__name__: stage for stage in (base, teacher, student, bundle, scores)}
+    for name in sys.argv[1:] or stages:
+        stages[name]()

@@ -20,7 +20,7 @@ SETTINGS = {
     "zh_gsd-paper": {"tag_size": 50, "epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
     "cs_cltt-paper": {"tag_size": 40},
     "de_small-paper": {"tag_size": 40},
-    "en_ewt-accurate": {"encoder": "FacebookAI/roberta-base", "epochs": 3},
+    "en_ewt-accurate": {"encoder": "FacebookAI/roberta-base", "epochs": 2},
     "cs_cltt-accurate": {"epochs": 8, "batch_words": 300},
 }
 

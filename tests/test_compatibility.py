@@ -8,6 +8,7 @@ import shutil
 
 import pytest
 import typer
+from fastapi.testclient import TestClient
 from helpers import ROOT
 from typer.testing import CliRunner
 
@@ -63,7 +64,12 @@ def command_line():
 
 
 def routes():
-    schema = create_app(Models(["en"], Options()), Workers(1, 0)).openapi()
+    server = create_app(Models(["en"], Options()), Workers(1, 0))
+    for route in ["GET /", "GET /docs", "GET /openapi.json", "GET /process", "POST /models"]:
+        # OpenAPI leaves these out.
+        if TestClient(server).request(*route.split()).status_code not in (404, 405):
+            yield route
+    schema = server.openapi()
     for path, methods in schema["paths"].items():
         yield from (f"{method.upper()} {path}" for method in methods)
     for name, body in schema["components"]["schemas"].items():

@@ -1,1 +1,1 @@
-"""Training: the only part that imports torch. `api` and `job` import it only when called."""
+"""Training: the only part that imports torch. `job` imports it only when it runs."""

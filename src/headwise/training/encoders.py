@@ -16,7 +16,11 @@ with needs_extra("transformers"):
     import transformers
 
 # Eager attention exports as plain operators.
-_OPTIONS = {"trust_remote_code": False, "attn_implementation": "eager", "dtype": "float32"}
+_OPTIONS: dict[str, Any] = {
+    "trust_remote_code": False,
+    "attn_implementation": "eager",
+    "dtype": "float32",
+}
 # RoBERTa and its kin count two positions that they cannot use.
 RESERVED_POSITIONS = 2
 

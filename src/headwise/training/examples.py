@@ -89,8 +89,7 @@ class Examples:
         self._features = [self._featurizer.of_words(sentence.words) for sentence in sentences]
         # What each sentence costs: its subwords, if a transformer reads them.
         self.lengths = [
-            1
-            + (np.count_nonzero(rows[:, -SUBWORDS_PER_WORD:]) if vocabulary.subwords else len(rows))
+            1 + (_count_subwords(rows) if vocabulary.subwords else len(rows))
             for rows in self._features
         ]
 
@@ -110,6 +109,10 @@ class Examples:
         likely = (np.concatenate([self._heads[index][i] for index in indices]) for i in (0, 1))
         arrays: list[Any] = [features, layout.lengths, *places, heads, *others, *likely]
         return Batch(*(tensor_for(self._network, array) for array in arrays))
+
+
+def _count_subwords(features: NDArray[np.int32]) -> int:
+    return int(np.count_nonzero(features[:, -SUBWORDS_PER_WORD:]))
 
 
 def _head_targets(words: Sequence[Word], taught: bool) -> tuple[NDArray[np.int32], Floats]:

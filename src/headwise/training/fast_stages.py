@@ -70,7 +70,8 @@ class ParserTask:
     def _budget(self) -> int:
         if self.recipe.batch_words != "auto":
             return self.recipe.batch_words
-        return round(BATCH_WORDS * (count_words(self.treebank.train) / REFERENCE_WORDS) ** 0.25)
+        scale: float = (count_words(self.treebank.train) / REFERENCE_WORDS) ** 0.25
+        return round(BATCH_WORDS * scale)
 
     def _epochs(self) -> int:
         words = count_words(self.treebank.train)

@@ -4,6 +4,8 @@ PyTorch's exporter traces whatever architecture the encoder has. Its weights are
 quantised like those of the graphs that we write ourselves.
 """
 
+from typing import Any
+
 import numpy as np
 import onnx
 import torch
@@ -59,7 +61,8 @@ def _trace(network: AccurateNetwork) -> onnx.ModelProto:
     model: onnx.ModelProto = program.model_proto
     graph = model.graph
     # These notes have the paths of the machine that trained the model.
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         del part.metadata_props[:]
     del graph.value_info[:]
     return model
