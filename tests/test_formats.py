@@ -180,6 +180,7 @@ def test_vector_keys_that_look_like_numbers(tmp_path):
         ("a 1 2\nb 1 nan\n", "line 2: a number is not finite"),
         ("3 2\na 1 2\n", "3 vectors are promised"),
         ("", "no word vectors"),
+        pytest.param("1 " + "9" * 5000, "line 1: a number is not finite", id="endless number"),
     ],
 )
 def test_bad_vectors(text, message, tmp_path):

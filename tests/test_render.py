@@ -176,7 +176,7 @@ def test_show_reads_standard_input_and_other_encodings():
     assert run("show", utf16, "--encoding", "utf-16", "--to", "svg").stdout == drawing.svg
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.png", "use --to"), ("in.txt", "is an input file")])
+@pytest.mark.parametrize(("name", "cause"), [("a.png", "use --to"), ("in.txt", "it is an input")])
 def test_show_refuses_an_output_that_would_mislead_or_destroy(name, cause, tmp_path):
     source = shutil.copy(CLEAN, tmp_path / "in.txt")
     result = run("show", source, "-o", tmp_path / name)

@@ -291,6 +291,8 @@ def test_a_recipe_file_changes_a_shipped_recipe(tmp_path):
         ("dropout = 1.5", "r.toml: dropout is 1.5"),
         ("\nlayers = ", "r.toml: not valid TOML"),
         ("network = 3", "r.toml: network is '3'"),
+        pytest.param("epochs = " + "9" * 5000, "r.toml: not valid TOML", id="endless number"),
+        pytest.param("a." * 1500 + "a = 1", "r.toml: a.a is no setting", id="endless nesting"),
     ],
 )
 def test_bad_recipes(text, message, tmp_path):

@@ -1,5 +1,6 @@
 """Word vectors in the text formats of GloVe, word2vec and fastText."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -10,6 +11,8 @@ from headwise.errors import InputError, input_error
 from headwise.formats.files import StrPath, read_lines, source_name
 
 Row = tuple[int, list[str]]
+# The number of vectors, and their size.
+_HEADER = re.compile(r"\d{1,18} \d{1,18}")
 
 
 def read_vectors(path: StrPath) -> Iterator[tuple[str, NDArray[np.float32]]]:
@@ -22,7 +25,7 @@ def read_vectors(path: StrPath) -> Iterator[tuple[str, NDArray[np.float32]]]:
     )
     opening = list(islice(rows, 100))
     promised = None
-    if opening and len(opening[0][1]) == 2 and all(map(str.isdecimal, opening[0][1])):
+    if opening and _HEADER.fullmatch(" ".join(opening[0][1])):
         promised, size = map(int, opening.pop(0)[1])
     else:
         size = _vector_size(opening)

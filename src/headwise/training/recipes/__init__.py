@@ -160,9 +160,10 @@ def _shipped(name: str) -> dict[str, Any]:
 
 
 def _read_toml(path: StrPath) -> dict[str, Any]:
+    text = "\n".join(line for _, line in read_lines(path))
     try:
-        return tomllib.loads("\n".join(line for _, line in read_lines(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 
 
@@ -189,8 +190,9 @@ def _change(
 
 
 def _flattened(values: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Dotted keys. Sections do not nest."""
     for key, value in values.items():
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and not prefix:
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
