@@ -22,7 +22,7 @@ BASE, STUDENT = CACHE / "models" / "en_ewt-vectors", CACHE / "models" / "english
 # The base model's words are kept, and rare ones must not fade in the long schedule.
 STUDENT_SETTINGS = {
     "weight_decay": 0.01,
-    "distill.passes": 9,
+    "distill.passes": 8,
     "distill.learning_rate": 0.003,
     "distill.words": 25_000,
     "distill.spellings": 16_000,

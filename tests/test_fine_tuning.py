@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 import torch
-from helpers import TINY, TINY_PAPER, forms_of, read_string, toy_treebank, words_of
+from helpers import TINY, TINY_PAPER, forms_of, prose, read_string, toy_treebank, words_of
 
 import headwise
 from headwise import HeadwiseError
@@ -40,6 +40,14 @@ def test_new_words_and_labels_are_learned(request, recipe, tmp_path):
     assert headwise.evaluate(gold, headwise.load(tuned).annotate(gold), convention="ptb").las > 95
     assert "das" in read_model(tuned).vocabulary().words
     assert f"Fine-tuned from: {recipe}" in (tuned / "README.md").read_text()
+
+
+def test_a_rare_new_label_and_tag_are_learned_with_the_defaults(parser, tmp_path):
+    text = headwise.dumps(parser.parse("\n\n".join(prose(40))))
+    text = text.replace("\tMD\t", "\tMODAL\t").replace("\tnmod:poss\t", "\towner\t")
+    tuned = headwise.load(train_on(text, tmp_path, init="en"))
+    my, _, will, *_ = tuned.parse("My neighbour will paint it.").sentences[0].words
+    assert (my.deprel, will.xpos) == ("owner", "MODAL")
 
 
 def test_the_bundled_model_starts_out_unchanged_in_a_larger_vocabulary(tmp_path, exact_parser):

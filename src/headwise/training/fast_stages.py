@@ -18,7 +18,6 @@ from headwise.training.examples import (
     summed_loss,
 )
 from headwise.training.loop import Stage
-from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.networks.layers import in_bfloat16
 from headwise.training.recipes import AccurateRecipe, Auto, FastRecipe
@@ -28,6 +27,8 @@ from headwise.training.treebank import Treebank, count_words
 REFERENCE_WORDS = 200_000
 EPOCHS, ACCURATE_EPOCHS, BATCH_WORDS = 30, 3, 800
 LEMMA_WEIGHT = 0.5
+# At a rate that spares the rest of a trained network, a rare new class would never catch up.
+GROWN_LAYER_RATE = 20
 
 
 def scaled_epochs(setting: int | Auto, reference: int, words: int) -> int:
@@ -43,6 +44,8 @@ class ParserTask:
     treebank: Treebank
     vocabulary: Vocabulary
     network: FastNetwork
+    # The output layers to which fine-tuning adds classes.
+    grown: tuple[str, ...] = ()
 
     def stage(self, learning_rate: float | None = None) -> Stage[Batch]:
         """Training on the gold trees."""
@@ -81,11 +84,14 @@ class ParserTask:
 
     def _optimizer(self, learning_rate: float) -> torch.optim.Optimizer:
         network, recipe = self.network, self.recipe
-        own = [p for name, p in network.named_parameters() if not name.startswith("transformer.")]
-        groups: list[dict[str, Any]] = [{"params": own}]
-        if isinstance(network, AccurateNetwork) and isinstance(recipe, AccurateRecipe):
-            pretrained = network.transformer.parameters()
-            groups.append({"params": pretrained, "lr": recipe.encoder_learning_rate})
+        rates = dict.fromkeys(self.grown, GROWN_LAYER_RATE * learning_rate)
+        if isinstance(recipe, AccurateRecipe):
+            rates["transformer"] = recipe.encoder_learning_rate
+        apart = tuple(f"{layer}." for layer in rates)
+        rest = [p for name, p in network.named_parameters() if not name.startswith(apart)]
+        groups: list[dict[str, Any]] = [{"params": rest}]
+        for layer, rate in rates.items():
+            groups.append({"params": network.get_submodule(layer).parameters(), "lr": rate})
         return torch.optim.AdamW(
             groups, learning_rate, (0.9, 0.95), weight_decay=recipe.weight_decay, fused=True
         )

@@ -42,6 +42,16 @@ def extended(old: Vocabulary, new: Vocabulary) -> Vocabulary:
     )
 
 
+def grown_layers(old: Vocabulary, new: Vocabulary) -> tuple[str, ...]:
+    """The output layers that gain a relation, a UPOS or an XPOS."""
+
+    def classes(vocabulary: Vocabulary) -> dict[str, set[str]]:
+        tags = {tag for upos, xpos, _ in vocabulary.tags for tag in (upos, xpos)}
+        return {"labels": set(vocabulary.labels), "taggers.tags": tags}
+
+    return tuple(layer for layer, names in classes(new).items() if names - classes(old)[layer])
+
+
 def fill_absent_tags(model: Model, sentences: Sequence[Sentence]) -> None:
     """The model's own values go in the columns that the data lacks, or it would unlearn them."""
     words = [word for sentence in sentences for word in sentence.words]

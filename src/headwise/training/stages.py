@@ -10,7 +10,7 @@ from headwise.model.vocabulary import Vocabulary
 from headwise.training.boundary_stages import boundary_stages
 from headwise.training.distillation import train_student
 from headwise.training.fast_stages import ParserTask
-from headwise.training.initial import parser_weights, start_from
+from headwise.training.initial import grown_layers, parser_weights, start_from
 from headwise.training.loop import Trainer
 from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.boundaries import BoundaryNetwork, SentenceNetwork
@@ -67,7 +67,8 @@ class Training:
         if self.store and recipe.distill:
             train_student(self.trainer, task, recipe.distill, self.store)
         else:
-            self.trainer.run(task.stage())
+            grown = grown_layers(self.initial.vocabulary(), self.vocabulary) if self.initial else ()
+            self.trainer.run(replace(task, grown=grown).stage())
         network.fold()
         return network
 
