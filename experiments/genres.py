@@ -42,12 +42,19 @@ def compare(genre):
     )
     # The genre's dev sentences choose nothing: a tenth of the sample is held out for that.
     after = headwise.train(folder / "sample.conllu", init=before, output=folder / "with", **options)
-    for name, gold in {genre: dev, "the other genres": other_dev}.items():
+    sampled = {sentence.sent_id for sentence in sample}
+    unseen = {
+        f"{genre}, dev": dev,
+        f"{genre}, test": next(split_by_genre("test", genre)),
+        f"{genre}, the rest of train": [s for s in train if s.sent_id not in sampled],
+        "the other genres, dev": other_dev,
+    }
+    for name, gold in unseen.items():
         words = [blanked(sentence, keep_tags=False) for sentence in gold]
         parses = [headwise.load(model).annotate(words) for model in (before, after)]
         old, new = (System(judge, "", 0) for judge in judges(gold, parses, "conll18"))
         gain = "{:+.2f} ({:+.2f} to {:+.2f})".format(*gap_between(new, old).estimates[LAS])
-        print(f"dev LAS on {name}: {old.values[LAS]:.2f}, then {new.values[LAS]:.2f}; {gain}")
+        print(f"LAS on {name}: {old.values[LAS]:.2f}, then {new.values[LAS]:.2f}; {gain}")
 
 
 if __name__ == "__main__":
