@@ -16,7 +16,7 @@ from headwise.model.folder import MANIFEST
 TREEBANKS = ("en_ewt", "zh_gsd", "cs_cltt", "de_small")
 # The paper's tag sizes, and schedules that suit one core.
 SETTINGS = {
-    "en_ewt-paper": {"epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
+    "en_ewt-paper": {"epochs": 8, "sgd_epochs": 1, "labeller.epochs": 4},
     "zh_gsd-paper": {"tag_size": 50, "epochs": 10, "sgd_epochs": 2, "labeller.epochs": 5},
     "cs_cltt-paper": {"tag_size": 40},
     "de_small-paper": {"tag_size": 40},

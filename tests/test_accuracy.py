@@ -17,7 +17,7 @@ def test_from_gold_words(tmp_path):
     rows = (line.split("\t") for line in gold.read_text(encoding="utf-8").splitlines())
     blank = "".join("\t".join(row[:2] + ["_"] * len(row[2:])) + "\n" for row in rows)
     run("parse", "--from", "conllu", "-o", tmp_path / "out", input=blank)
-    assert official_scores(gold, tmp_path / "out")["las"] >= 85.5
+    assert official_scores(gold, tmp_path / "out")["las"] >= 88
 
 
 def test_from_raw_text(tmp_path):
@@ -26,7 +26,7 @@ def test_from_raw_text(tmp_path):
     text = "\n\n".join(" ".join(sentence.text for sentence in group) for group in paragraphs)
     run("parse", "-o", tmp_path / "out", input=text)
     scores = official_scores(gold, tmp_path / "out")
-    floors = {"words": 98.7, "sentences": 85, "upos": 94.5, "ufeats": 95, "lemmas": 96, "las": 82}
+    floors = {"words": 98.7, "sentences": 85, "upos": 94.5, "ufeats": 95, "lemmas": 96, "las": 85}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
     assert headwise.evaluate(gold, tmp_path / "out").mlas == pytest.approx(scores["mlas"])
     command = [BIN / "udvalidate", "--lang", "en", "--level", "2", tmp_path / "out"]
