@@ -20,7 +20,7 @@ STAGES = {
     "Tokenizer: sentence network": (segmenter.Segmenter, "_end_odds"),
     "Features": (Featurizer, "of_forms"),
     "Encoder, with its head and tag scores": (sessions.OnnxNetwork, "encode"),
-    "Softmax, greedy heads and tree checks": (annotator.Annotator, "_choose_heads"),
+    "Greedy heads and tree checks": (annotator.Annotator, "_choose_heads"),
     "Repair": (annotator, "decode"),
     "Labels": (annotator.Annotator, "_choose_labels"),
     "Tags and lemmas": (tagger.Tagger, "tag"),

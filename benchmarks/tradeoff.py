@@ -14,7 +14,7 @@ from compare import ONE_SYSTEM, spacy_python, udpipe_model
 
 import headwise
 from headwise.evaluation import plots
-from headwise.training.treebank import raw_text
+from headwise.training.treebank import paragraphs_of
 
 ROUNDS, WORDS = 3, 10_000
 PLOT = Path(__file__).parent.parent / "docs" / "images" / "tradeoff.svg"
@@ -30,10 +30,11 @@ PUBLISHED = {"UDPipe 1": (81.1, 77.0), "UDPipe 2": (92.4, 89.9), "Stanza": (None
 
 def accuracies():
     test = list(headwise.read(data_folder() / "treebanks" / "en_ewt-test.conllu"))
+    text = "\n\n".join(" ".join(s.text for s in paragraph) for paragraph in paragraphs_of(test))
     scores = {}
     for name, model in MODELS.items():
         parser = headwise.load(model)
-        raw = None if "paper" in name else headwise.evaluate(test, parser.parse(raw_text(test))).las
+        raw = None if "paper" in name else headwise.evaluate(test, parser.parse(text)).las
         scores[name] = headwise.evaluate(test, parser.annotate(test)).las, raw
     spacy = data_folder() / "peer-output" / "en_ewt-test.spacy.conllu"
     return scores | {"spaCy": (headwise.evaluate(test, spacy).las, None)} | PUBLISHED
