@@ -1,5 +1,6 @@
 """`headwise corpus` and Ray Data, on a real local Ray."""
 
+import glob
 import gzip
 import json
 import lzma
@@ -65,7 +66,8 @@ def test_files_that_would_share_a_result_are_reported(tmp_path):
 
 
 def process_writing_in(folder):
-    for descriptor in Path("/proc").glob("[0-9]*/fd/*"):
+    # Unlike Path.glob, this passes over a process that ends meanwhile.
+    for descriptor in map(Path, glob.glob("/proc/[0-9]*/fd/*")):  # noqa: PTH207
         try:
             if descriptor.readlink().parent == folder and descriptor.stat().st_size:
                 return int(descriptor.parts[2])
