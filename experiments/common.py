@@ -37,6 +37,10 @@ def text_of(sentences):
     return "\n\n".join(" ".join(sentence.text for sentence in group) for group in paragraphs)
 
 
+def with_interval(estimate):
+    return "{:+.2f} ({:+.2f} to {:+.2f})".format(*estimate)
+
+
 def blanked(sentence, keep_tags):
     words = [
         headwise.Word(word.id, word.form, upos=word.upos if keep_tags else "_")

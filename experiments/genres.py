@@ -6,7 +6,7 @@ HEADWISE_DATA=... python experiments/genres.py [email answers newsgroup reviews 
 import random
 import sys
 
-from common import CACHE, blanked, show_training, treebank_file
+from common import CACHE, blanked, show_training, treebank_file, with_interval
 
 import headwise
 from headwise.evaluation.analysis import LAS
@@ -53,7 +53,7 @@ def compare(genre):
         words = [blanked(sentence, keep_tags=False) for sentence in gold]
         parses = [headwise.load(model).annotate(words) for model in (before, after)]
         old, new = (System(judge, "", 0) for judge in judges(gold, parses, "conll18"))
-        gain = "{:+.2f} ({:+.2f} to {:+.2f})".format(*gap_between(new, old).estimates[LAS])
+        gain = with_interval(gap_between(new, old).estimates[LAS])
         print(f"LAS on {name}: {old.values[LAS]:.2f}, then {new.values[LAS]:.2f}; {gain}")
 
 

@@ -11,7 +11,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from common import CACHE, blanked, data_folder, show_training, treebank_file
+from common import CACHE, blanked, data_folder, show_training, treebank_file, with_interval
 from treebanks import TREEBANKS, is_trained, trained_model
 
 import headwise
@@ -94,10 +94,6 @@ def tree_shares(treebank, recipe=None):
 
 def slashed(figures, digits=2):
     return " / ".join(f"{figure:.{digits}f}" for figure in figures)
-
-
-def with_interval(estimate):
-    return "{:+.2f} ({:+.2f} to {:+.2f})".format(*estimate)
 
 
 def trees_table():
