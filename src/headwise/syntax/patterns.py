@@ -1,0 +1,94 @@
+"""A search pattern as data. docs/search.md has the syntax, and `grammar` reads it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from time import process_time
+from typing import TYPE_CHECKING, NamedTuple
+
+from headwise.errors import UsageError
+
+if TYPE_CHECKING:
+    import regex
+
+COLUMN_KEYS = ("form", "lemma", "upos", "xpos", "deprel")
+ANY_WORD, ENHANCED = "*", "E:"
+# The time that a regular expression may take over a set of values, and what each value adds.
+REGEX_SECONDS, REGEX_SECONDS_A_VALUE = 1.0, 0.001
+
+
+@dataclass(frozen=True)
+class Test:
+    """A condition on the value of `key`, which is None where it is not set.
+
+    A value passes if it is among `choices` or, with `negated`, if it is set and is not.
+    """
+
+    key: str
+    choices: frozenset[str | None] = frozenset()
+    expressions: tuple["regex.Pattern[str]", ...] = ()
+    negated: bool = False
+
+    def passing(self, values: Collection[str | None]) -> set[str | None]:
+        found = set(self.choices.intersection(values))
+        for expression in self.expressions:
+            found.update(_spelled_by(expression, values))
+        return set(values) - found - {None} if self.negated else found
+
+
+def _spelled_by(expression: "regex.Pattern[str]", values: Collection[str | None]) -> list[str]:
+    deadline = process_time() + REGEX_SECONDS + REGEX_SECONDS_A_VALUE * len(values)
+    try:
+        return [
+            value
+            for value in values
+            if value is not None
+            and expression.fullmatch(value, timeout=max(deadline - process_time(), 1e-6))
+        ]
+    except (TimeoutError, MemoryError) as error:
+        raise UsageError(
+            f'the pattern costs too much: re"{expression.pattern}" takes over '
+            f"{REGEX_SECONDS:g} s; take out repeats that overlap, as in (a|a)+"
+        ) from error
+
+
+class Edge(NamedTuple):
+    """An arc whose label passes all the tests, in the basic tree or the enhanced graph.
+
+    The tests' keys are `label`, which begins with `E:` in the enhanced graph, `1` for the
+    relation, `2` for its subtype and `enhanced`.
+    """
+
+    head: str
+    dependent: str
+    tests: tuple[Test, ...] = ()
+    basic: bool = True
+    enhanced: bool = False
+
+
+class Relation(NamedTuple):
+    """`<`, `<<` or `->>` between two nodes, or `=` or `<>` between a key of each."""
+
+    left: str
+    right: str
+    operator: str
+    keys: tuple[str, ...] = ()
+
+
+@dataclass
+class Clauses:
+    """What stands between braces. Each name that it uses is in `nodes`."""
+
+    nodes: dict[str, list[Test]] = field(default_factory=dict)
+    edges: list[Edge] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    wanted: Clauses
+    unwanted: tuple[Clauses, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The nodes of a match, in the order in which the pattern first names them."""
+        return tuple(self.wanted.nodes)
