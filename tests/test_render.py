@@ -1,7 +1,7 @@
 import random
 import shutil
 import subprocess
-from itertools import combinations
+from itertools import combinations, islice
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +10,8 @@ from helpers import CLEAN, INPUTS, run
 from offline_page import open_page
 
 import headwise
+from headwise.render.html import stream_html
+from headwise.render.svg import HIGHLIGHT, MARKED, Picture, stream_svg
 
 HOSTILE = ["<script>", "&", "]]>", r"\input{x}", "%", "[bold]", "\x1b[31m", "\u202eabc"]
 SHOWN = [*HOSTILE[:-2], r"\x1b[31m", r"\u202eabc"]
@@ -120,6 +122,72 @@ def test_in_a_browser_nothing_overlaps_and_text_stays_text():
         # Points that are 2 apart along two lines which cross or merge are at most 1.5 apart.
         for one, other in combinations(tree["lines"], 2):
             assert np.linalg.norm(np.array(one)[:, None] - other, axis=2).min() > 2
+
+
+WORDS = [
+    *["பணிகளையும்", "கொண்டனர்", "வேண்டுமானாலும்", "സംസ്ഥാനങ്ങളിലെ", "ഉണ്ടായിരുന്നു", "ශ්‍රී ලංකාවේ"],
+    *["မြန်မာဘာသာ", "ភាសាខ្មែរ", "తెలుగుభాషలో", "ಕನ್ನಡದಲ್ಲಿಯೂ", "अंतरराष्ट्रीय", "የኢትዮጵያውያን", "𒈗𒆠𒂗𒄀"],
+    *["❤️❤️❤️❤️❤️❤️", "👨‍👩‍👧‍👦👍🏽👍🏽", "🇩🇪🇫🇷🇯🇵🇧🇷", "☺☺☺☺☺☺", "1️⃣2️⃣3️⃣4️⃣", "😀😀😀😀😀😀😀😀"],
+    *["المستشفيات", "האוניברסיטה", "ประเทศไทย", "中华人民共和国", "საქართველო"],
+]
+
+
+def test_words_of_any_script_keep_apart():
+    sentences = [sentence([word] * 2, [0, 1]) for word in WORDS]
+    with open_page(headwise.draw(sentences).html) as page:
+        trees = [svg.evaluate(MEASURE) for svg in page.locator("svg").all()]
+    gaps = [tree["boxes"][-1][0] - tree["boxes"][-2][2] for tree in trees]
+    assert [word for word, gap in zip(WORDS, gaps, strict=True) if gap < 8] == []
+
+
+def test_punctuation_follows_a_right_to_left_word_on_its_left():
+    ends = "text => [0, text.getNumberOfChars() - 1].map(at => text.getExtentOfChar(at).x)"
+    with open_page(headwise.draw(sentence(["שלום!", "مرحبا.", "Zoë!"], [0, 1, 1])).svg) as page:
+        places = [text.evaluate(ends) for text in page.locator("text").all()[-3:]]
+    assert [last < first for first, last in places] == [True, True, False]
+
+
+def printed(page):
+    """The text that is on the paper."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    command = ["pdftotext", "-raw", "-", "-"]
+    return subprocess.check_output(command, input=page.pdf(format="A4")).decode()
+
+
+def test_a_wide_tree_is_printed_whole():
+    wide = sentence([f"w{id}x" for id in range(60)], range(60))
+    with open_page(headwise.draw(wide).html) as page:
+        assert printed(page).count("w59x") == 2
+
+
+def test_no_sentences_make_a_picture_that_says_so():
+    svg = ElementTree.fromstring(headwise.draw([]).svg)
+    assert list(svg.itertext()) == ["No sentences"]
+    assert min(int(svg.get("width")), int(svg.get("height"))) > 20
+    assert "No sentences" in headwise.draw([]).html
+
+
+def test_marked_words_and_arcs_stand_out():
+    first = next(headwise.read(CLEAN))
+    picture = Picture(first, {3}, {3}, {3: "<Negation>", 4: ""})
+    with open_page("".join(stream_html([picture]))) as page:
+        assert page.locator("bdi").text_content() == first.text
+        assert page.locator("mark").all_text_contents() == ["can't", "pay"]
+        assert page.locator("text[font-weight]").all_text_contents() == ["advmod", "<Negation>"]
+        assert page.locator(f"path[stroke='{MARKED}']").count() == 1
+        marks = [rect.bounding_box() for rect in page.locator(f"rect[fill='{HIGHLIGHT}']").all()]
+        forms = [page.locator(f'text:text-is("{form}")').bounding_box() for form in ("n't", "pay")]
+    for mark, form in zip(marks, forms, strict=True):
+        assert mark["x"] < form["x"] < form["x"] + form["width"] < mark["x"] + mark["width"]
+
+
+def test_streams_are_the_whole_pictures_and_html_reads_no_further_than_it_writes():
+    sentences = [hostile_sentence(), *headwise.read(CLEAN)]
+    assert "".join(stream_svg(map(Picture, sentences))) == headwise.draw(sentences).svg
+    rest = iter(sentences)
+    start = "".join(islice(stream_html(map(Picture, rest)), 2))
+    assert (start, len(list(rest))) == (headwise.draw(sentences[0]).html, 3)
 
 
 def compile_tex(folder, name):

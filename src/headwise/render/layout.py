@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
 from headwise.document import UNSET, Sentence, Word
 
+# In pixels.
+LEG_GAP = 8
 # Controls, direction overrides, line separators, and what XML forbids.
 _UNSAFE = regex.compile(r"[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -24,6 +27,14 @@ class Arc(NamedTuple):
     def span(self) -> tuple[int, int]:
         head = self.head or self.word
         return min(head, self.word), max(head, self.word)
+
+
+class Leg(NamedTuple):
+    """An upright line of an arc, which stands `offset` to the right of a word's centre."""
+
+    word: int
+    offset: float
+    level: int
 
 
 class Room(NamedTuple):
@@ -75,6 +86,37 @@ def levels(spans: Sequence[tuple[int, int]]) -> list[int]:
         result[index] = max(skyline[start:end]) + 1
         skyline[start:end] = [result[index]] * (end - start)
     return result
+
+
+def posts_of(arcs: list[Arc]) -> dict[Arc, list[Leg]]:
+    """From left to right: each arc's first leg, the taller ones that cross it, and its last."""
+    legs, posts = _legs(arcs), {}
+    for arc in arcs:
+        first, last = arc.span
+        between = (leg for id in range(first + 1, last) for leg in legs[id].values())
+        crossing = (leg for leg in between if leg.level > arc.level)
+        posts[arc] = [legs[first][arc], *crossing, legs[last][arc]]
+    return posts
+
+
+def _legs(arcs: list[Arc]) -> dict[int, dict[Arc, Leg]]:
+    """The legs on each word, from left to right in the order that keeps their arcs apart."""
+    ends = defaultdict(list)
+    for arc in arcs:
+        first, last = arc.span
+        # The tallest stand in the middle.
+        ends[last].append((-1 / arc.level, arc))
+        if arc.head:
+            ends[first].append((1 / arc.level, arc))
+    legs: dict[int, dict[Arc, Leg]] = defaultdict(dict)
+    for word, ranked in ends.items():
+        for place, (_, arc) in enumerate(sorted(ranked, key=lambda end: end[0])):
+            legs[word][arc] = Leg(word, LEG_GAP * (place - (len(ranked) - 1) / 2), arc.level)
+    return legs
+
+
+def place_for_label(posts: list[Leg]) -> tuple[Leg, Leg]:
+    return max(pairwise(posts), key=lambda pair: pair[1].word - pair[0].word)
 
 
 def spread(widths: Sequence[float], rooms: Iterable[Room]) -> dict[int, float]:
