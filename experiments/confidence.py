@@ -13,7 +13,7 @@ from common import blanked, treebank_file
 
 import headwise
 from headwise.decoding import marginals
-from headwise.inference.engine import Engine, Options
+from headwise.inference.engine import Engine, EngineSettings
 from headwise.model.folder import read_model
 
 BINS = 10
@@ -36,7 +36,7 @@ def errors_in_lowest_tenth(chances, right):
 
 
 def parse(model, gold):
-    engine = Engine(model, Options(threads=1))
+    engine = Engine(model, EngineSettings(threads=1))
     given = (blanked(sentence, bool(model.vocabulary().input_column)) for sentence in gold)
     return list(headwise.Parser(engine).annotate(given, probabilities=True))
 

@@ -16,7 +16,6 @@ from treebanks import trained_model
 import headwise
 from headwise.model.card import describe
 from headwise.model.folder import BUNDLED, has_model, read_model, write_model
-from headwise.training.job import Job, Teaching
 
 BASE, STUDENT = CACHE / "models" / "en_ewt-vectors", CACHE / "models" / "english"
 # The base model's words are kept, and rare ones must not fade in the long schedule.
@@ -29,11 +28,8 @@ STUDENT_SETTINGS = {
     "sentences.epochs": 15,
     "sentences.learning_rate": 0.004,
 }
-
-
-def on_ewt(**options):
-    gold = {"train": [treebank_file("en_ewt", "train")], "dev": treebank_file("en_ewt", "dev")}
-    return Job(**gold, resume=True, threads=1, **options)
+TRAIN = treebank_file("en_ewt", "train")
+COMMON = {"dev": treebank_file("en_ewt", "dev"), "resume": True, "threads": 1}
 
 
 def base():
@@ -42,7 +38,7 @@ def base():
         vectors = CACHE / "vectors.txt"
         if not vectors.exists():
             word_vectors.main(vectors, *(data_folder() / "raw-text").glob("*.txt.xz"))
-        on_ewt(output=BASE, vectors=vectors).run()
+        headwise.train(TRAIN, output=BASE, vectors=vectors, **COMMON)
     return BASE
 
 
@@ -53,8 +49,10 @@ def teacher():
 def student():
     if not has_model(STUDENT):
         texts = list(english_text.sampled_files())
-        teaching = Teaching(texts=texts, teacher=teacher(), store=CACHE / "english-store")
-        on_ewt(output=STUDENT, init=base(), teaching=teaching, settings=STUDENT_SETTINGS).run()
+        teaching = {"teacher": teacher(), "store": CACHE / "english-store", "init": base()}
+        headwise.distill(
+            texts, gold=TRAIN, output=STUDENT, settings=STUDENT_SETTINGS, **teaching, **COMMON
+        )
     return STUDENT
 
 

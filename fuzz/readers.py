@@ -16,14 +16,15 @@ import atheris
 
 with atheris.instrument_imports(include=["headwise"]):
     import headwise
+    from headwise.formats.output import WRITERS
     from headwise.formats.vectors import read_vectors
     from headwise.inference.calibration import Calibration
-    from headwise.inference.files import Reading, Skipped, parse_files
+    from headwise.inference.inputs import Inputs, InputSettings
+    from headwise.inference.wanted import PLAIN
     from headwise.model.card import model_card
     from headwise.model.folder import MANIFEST, read_model
-    from headwise.render.output import WRITERS
+    from headwise.training.data.treebank import load_treebank
     from headwise.training.recipes import load_recipe
-    from headwise.training.treebank import load_treebank
 
 ROOT = Path(__file__).parent.parent
 INPUTS, MODEL = ROOT / "tests" / "inputs", ROOT / "tests" / "stored" / "format-1" / "fast"
@@ -31,8 +32,10 @@ ENGINE = headwise.load(MODEL, threads=1)._engine
 
 
 def parse(path, format):
-    for window in parse_files(ENGINE, [path], Reading(format, skip_errors=True), Skipped()):
-        headwise.dumps(window).encode()
+    for batch in Inputs([path], InputSettings(format=format, skip_errors=True)).parse(
+        ENGINE, PLAIN
+    ):
+        WRITERS["conllu"](batch).encode()
 
 
 def conll(path):

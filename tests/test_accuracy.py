@@ -7,9 +7,9 @@ from helpers import BIN, official_scores, run, shared_file
 
 import headwise
 from headwise.model.folder import read_model
-from headwise.training.dev_scores import score_network
-from headwise.training.initial import fast_network_of
-from headwise.training.treebank import paragraphs_of
+from headwise.training.data.treebank import paragraphs_of
+from headwise.training.networks.initial import fast_network_of
+from headwise.training.stages.dev_scores import score_network
 
 
 def test_from_gold_words(tmp_path):
@@ -17,7 +17,7 @@ def test_from_gold_words(tmp_path):
     rows = (line.split("\t") for line in gold.read_text(encoding="utf-8").splitlines())
     blank = "".join("\t".join(row[:2] + ["_"] * len(row[2:])) + "\n" for row in rows)
     run("parse", "--from", "conllu", "-o", tmp_path / "out", input=blank)
-    assert official_scores(gold, tmp_path / "out")["las"] >= 88
+    assert official_scores(gold, tmp_path / "out")["las"] >= 90.12
 
 
 def test_from_raw_text(tmp_path):

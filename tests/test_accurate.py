@@ -16,9 +16,9 @@ import headwise
 from headwise import HeadwiseError
 from headwise.model.folder import read_model
 from headwise.model.subwords import SUBWORDS_PER_WORD, Subwords, SubwordSplitter, windows_of
+from headwise.training.data.treebank import raw_text
 from headwise.training.encoders import load_subwords
-from headwise.training.initial import parser_weights
-from headwise.training.treebank import raw_text
+from headwise.training.networks.initial import parser_weights
 
 SPECIAL = ["[UNK]", "[PAD]", "[CLS]", "[SEP]"]
 POSITIONS = 20

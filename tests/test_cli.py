@@ -12,8 +12,6 @@ import pytest
 from helpers import CLEAN, HEADWISE, INPUTS, prose, run
 
 import headwise
-from headwise.document import Origin
-from headwise.formats.tokens import sentence_of
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
@@ -110,7 +108,7 @@ def read_sentence(stream):
         ("lines", "Kids love candy.\n"),
         ("tokens", "Kids love candy .\n"),
         ("jsonl", '{"text": "Kids love candy."}\n'),
-        ("conllu", headwise.dumps(sentence_of(["Kids", "love", "candy", "."], Origin()))),
+        ("conllu", headwise.dumps(headwise.loads("Kids love candy .", "tokens"))),
     ],
 )
 def test_slow_input_is_answered_as_it_comes(format, text):

@@ -14,13 +14,13 @@ from typer.testing import CliRunner
 
 import headwise
 from headwise.cli.commands import app
-from headwise.inference.engine import Options
+from headwise.inference.engine import EngineSettings
 from headwise.integrations.ray import ParseBatch
 from headwise.integrations.spacy import make_component
 from headwise.server.app import create_app
 from headwise.server.limits import Workers
 from headwise.server.models import Models
-from headwise.training.treebank import raw_text
+from headwise.training.data.treebank import raw_text
 
 STORED = sorted((ROOT / "tests" / "stored").glob("format-*"))
 
@@ -38,7 +38,7 @@ def python_interface():
     public = {name: getattr(headwise, name) for name in headwise.__all__}
     public |= {"ParseBatch": ParseBatch, "spacy": make_component}
     for name, thing in public.items():
-        if name in ("HeadwiseError", "Parser"):  # Users do not make these.
+        if name.endswith("Error") or name == "Parser":  # Users do not make these.
             yield name
         else:
             yield from call_of(name, thing)
@@ -64,7 +64,7 @@ def command_line():
 
 
 def routes():
-    server = create_app(Models(["en"], Options()), Workers(1, 0))
+    server = create_app(Models(["en"], EngineSettings()), Workers(1, 0))
     for route in ["GET /", "GET /docs", "GET /openapi.json", "GET /process", "POST /models"]:
         # OpenAPI leaves these out.
         if TestClient(server).request(*route.split()).status_code not in (404, 405):

@@ -12,11 +12,11 @@ from helpers import CLEAN, assert_trees, prose, read_string, run, words_of
 
 import headwise
 from headwise import HeadwiseError
-from headwise.inference.annotator import Annotator
 from headwise.inference.network import Encoding
+from headwise.inference.selection import HeadSelector
 from headwise.model.folder import read_model
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.calibration import fit_calibration
+from headwise.training.export.calibration import fit_calibration
 
 TEXT = "I saw the man with a telescope. They didn't sell it."
 FORMS = ["Kids", "love", "sweet", "candy"]
@@ -81,15 +81,15 @@ def test_the_fit_finds_known_temperatures_and_skips_what_dev_leaves_open():
 
     dev = [gold(0, 1, "a")] * 720 + [gold(0, 1, "b")] * 80 + [gold(2, 0, "root")] * 200
     vocabulary = Vocabulary(words=[], labels=["root", "a", "b"], root_labels=1)
-    annotator = Annotator(OverconfidentNetwork(), vocabulary, "edmonds")
-    fitted = fit_calibration(annotator, dev)
+    selector = HeadSelector(OverconfidentNetwork(), vocabulary, "edmonds")
+    fitted = fit_calibration(selector, dev)
     # Both heads are right in 80% of the trees, so each must count as the square root of that.
     odds = math.sqrt(0.8) / (1 - math.sqrt(0.8))
     assert fitted.head_temperature == pytest.approx(3, rel=0.03)
     assert fitted.label_temperature == pytest.approx(0.5, rel=0.03)
     assert fitted.sentence_temperature == pytest.approx(3 * math.log(4) / math.log(odds), rel=0.03)
-    assert fit_calibration(annotator, dev + [gold(None, None, "b")] * 500) == fitted
-    unlabelled = fit_calibration(annotator, [gold(0, 1, "_")] * 50)
+    assert fit_calibration(selector, dev + [gold(None, None, "b")] * 500) == fitted
+    unlabelled = fit_calibration(selector, [gold(0, 1, "_")] * 50)
     assert unlabelled.label_temperature == 1
 
 

@@ -7,12 +7,14 @@ from helpers import TINY, as_options, read_string, run, toy_treebank
 import headwise
 from headwise import HeadwiseError
 from headwise.model.folder import read_model
-from headwise.training import store
-from headwise.training.examples import Examples
+from headwise.training.api import start
+from headwise.training.data import store
+from headwise.training.data.examples import Examples
+from headwise.training.data.texts import RawText
+from headwise.training.data.treebank import raw_text
 from headwise.training.job import Job, Teaching
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.recipes import load_recipe
-from headwise.training.treebank import raw_text
 
 STUDENT = TINY | {
     "epochs": 1,
@@ -39,9 +41,11 @@ def data(tmp_path):
 
 
 def job(data, teacher, output, **options):
-    teaching = Teaching(texts=[data / "raw.txt"], teacher=teacher)
+    teaching = Teaching(teacher=teacher)
     files = {"train": [data / "gold.conllu"], "output": data / output}
-    return Job(**files, teaching=teaching, settings=STUDENT, threads=1, **options)
+    return Job(
+        **files, texts=[data / "raw.txt"], teaching=teaching, settings=STUDENT, threads=1, **options
+    )
 
 
 def test_the_student_learns_what_only_the_teacher_knows(data, fast_model, toy):
@@ -60,7 +64,7 @@ def test_the_student_learns_what_only_the_teacher_knows(data, fast_model, toy):
 
 def test_a_stopped_run_parses_only_the_rest_and_ends_the_same(data, fast_model, monkeypatch):
     monkeypatch.setattr(store, "SHARD_CHARACTERS", 2000)
-    job(data, fast_model, "unbroken").run()
+    start(job(data, fast_model, "unbroken"))
     written = []
     for stage in ("teacher", "student"):
 
@@ -69,19 +73,21 @@ def test_a_stopped_run_parses_only_the_rest_and_ends_the_same(data, fast_model, 
                 raise Stop
 
         with pytest.raises(Stop):
-            job(data, fast_model, "stopped", resume=True).run(stop)
+            start(job(data, fast_model, "stopped", resume=True), stop)
         written.append({p: p.stat().st_mtime_ns for p in (data / "stopped").rglob("*.gz")})
     assert written[0]
     assert written[0].items() < written[1].items()
-    job(data, fast_model, "stopped", resume=True).run()
+    start(job(data, fast_model, "stopped", resume=True))
     assert read_model(data / "stopped").files == read_model(data / "unbroken").files
 
 
 def test_the_teachers_doubts_reach_the_loss(tmp_path):
     text = "I saw the man with the telescope on the hill , well , and stuff , so yeah"
     (tmp_path / "raw.txt").write_text(text)
-    teaching = Teaching(texts=[tmp_path / "raw.txt"], teacher="en")
-    filled = store.fill_store(Job(train=[], output=tmp_path), teaching, tmp_path, lambda *_: None)
+    teaching, texts = Teaching(teacher="en"), [RawText(tmp_path / "raw.txt", None, False)]
+    filled = store.fill_store(
+        Job(train=[], output=tmp_path), teaching, texts, tmp_path, lambda *_: None
+    )
     sentences = filled.read([0])[:1]
     [parsed] = headwise.load().annotate(sentences, probabilities=True)
     expected = torch.tensor(parsed.head_probabilities[1:], dtype=torch.float32)
@@ -96,18 +102,19 @@ def test_the_teachers_doubts_reach_the_loss(tmp_path):
 def test_lines_as_paragraphs(tmp_path):
     (tmp_path / "raw.txt").write_bytes(b"We stayed in\r\nbecause it rained.\r\n")
     for line_paragraphs, count in [(False, 1), (True, 2)]:
-        teaching = Teaching(
-            texts=[tmp_path / "raw.txt"], teacher="en", line_paragraphs=line_paragraphs
+        teaching, texts = (
+            Teaching(teacher="en"),
+            [RawText(tmp_path / "raw.txt", None, line_paragraphs)],
         )
-        filled = store.fill_store(Job(train=[], output=tmp_path), teaching, tmp_path, print)
+        filled = store.fill_store(Job(train=[], output=tmp_path), teaching, texts, tmp_path, print)
         assert len(list(filled)) == count
 
 
 def test_wrong_calls_are_named(data, fast_model, paper_model):
     with pytest.raises(HeadwiseError, match="not raw text"):
-        job(data, paper_model, "m").run()
+        start(job(data, paper_model, "m"))
     with pytest.raises(HeadwiseError, match="a student has the recipe fast"):
-        job(data, fast_model, "m", recipe="paper").run()
+        start(job(data, fast_model, "m", recipe="paper"))
     (data / "raw.txt").write_text(" \n")
     with pytest.raises(HeadwiseError, match=r"raw\.txt: no text"):
-        job(data, fast_model, "m").run()
+        start(job(data, fast_model, "m"))

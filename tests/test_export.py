@@ -10,10 +10,10 @@ from helpers import TINY, TINY_PAPER
 import headwise
 from headwise.inference.sessions import OnnxNetwork, Session
 from headwise.model.folder import read_model
-from headwise.training.export import check_export, export_graphs
-from headwise.training.graph import Graph
-from headwise.training.initial import start_from
+from headwise.training.export.graphs import check_export, export_graphs
 from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.graph import Graph
+from headwise.training.networks.initial import start_from
 from headwise.training.networks.layers import BiLstm
 from headwise.training.networks.paper import PaperNetwork
 from headwise.training.recipes import load_recipe

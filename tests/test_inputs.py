@@ -8,10 +8,13 @@ import pytest
 from helpers import BRIEF, CLEAN, INPUTS, as_options, read_string, run
 
 import headwise
+from headwise.batch import Batch
 from headwise.formats import conll_reader
 from headwise.formats.files import LINE_CHARACTERS
 from headwise.formats.misreading import MOST_WARNINGS
-from headwise.inference.files import Reading
+from headwise.inference.flow import flow
+from headwise.inference.inputs import InputSettings
+from headwise.inference.wanted import Wanted
 from headwise.integrations.corpus import Corpus
 from headwise.model.folder import read_model
 
@@ -40,7 +43,13 @@ def parse_as_corpus(parser, source, folder, **reading):
     """What a Ray worker does with the file."""
     (folder / "in").mkdir()
     shutil.copy(source, folder / "in")
-    corpus = Corpus(folder / "in", folder / "parsed", "conllu", Reading(**reading))
+    corpus = Corpus(
+        folder / "in",
+        folder / "parsed",
+        "conllu",
+        InputSettings(**reading),
+        Wanted(confidences=False),
+    )
     [task] = corpus.plan().tasks
     return corpus.parse(parser._engine, task), task.target
 
@@ -220,7 +229,8 @@ def test_a_sentence_that_never_ends_is_refused(tmp_path, monkeypatch):
 
 def test_huge_sentences_make_small_windows(parser, tmp_path):
     sentences = read_string(f"# {'x' * 1_000_000}\n{row(1, 'Go')}\n" * 40, tmp_path)
-    assert max(map(len, parser._engine.parse_words(sentences))) < 40
+    given = (Batch.of_sentences([sentence]) for sentence in sentences)
+    assert max(map(len, flow(parser._engine, given, Wanted()))) < 40
 
 
 def test_a_long_record_comes_in_several_windows_with_its_ids_in_order(command, tmp_path):

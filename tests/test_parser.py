@@ -13,6 +13,7 @@ from helpers import CLEAN, INPUTS, assert_trees, forms_of, prose, read_string, w
 import headwise
 from headwise import HeadwiseError
 from headwise.decoding.trees import is_projective_tree, is_tree
+from headwise.model.folder import read_model
 
 
 def test_the_first_example(parser):
@@ -101,8 +102,9 @@ def test_streams_are_lazy(threads):
 
 
 def test_pipe_batches_small_texts(parser, monkeypatch):
-    annotator, batches = parser._engine.annotator, []
-    monkeypatch.setattr(annotator, "annotate", lambda batch, request: batches.append(batch))
+    network, batches = parser._engine.selector.network, []
+    encode = network.encode
+    monkeypatch.setattr(network, "encode", lambda *batch: batches.append(batch) or encode(*batch))
     assert len(list(parser.pipe(["Dogs bark."] * 100))) == 100
     assert len(batches) == 1
 
@@ -173,3 +175,44 @@ def test_parsing_is_silent_and_imports_no_extra():
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True)
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
+
+
+def test_tokenize_gives_the_words_of_parse_and_nothing_else(parser):
+    text = "\n\n".join(prose(5))
+    tokenized = parser.tokenize(text)
+    assert {(w.lemma, w.upos, w.head, w.deprel) for w in words_of(tokenized)} == {
+        ("_", "_", None, "_")
+    }
+    assert headwise.dumps(parser.annotate(tokenized)) == headwise.dumps(parser.parse(text))
+
+
+def test_the_library_writes_what_the_command_does(parser, command, tmp_path):
+    text = "It rained. We left\nThe end"
+    (tmp_path / "in.txt").write_text(text)
+    document = parser.parse(text, lines=True)
+    assert [sentence.text for sentence in document.sentences] == text.splitlines()
+    for format in ("conllu", "jsonl"):
+        expected = command(
+            "parse", tmp_path / "in.txt", "--from=lines", "--confidence", "--to", format
+        )
+        assert "onfidence" in expected.stdout
+        assert headwise.dumps(document, format, confidence=True) == expected.stdout
+        headwise.write(document, tmp_path / f"out.{format}", confidence=True)
+        assert (tmp_path / f"out.{format}").read_text() == expected.stdout
+    with pytest.raises(headwise.UsageError, match="no room"):
+        headwise.dumps(document, "conllx", confidence=True)
+
+
+def test_loads_reads_a_string_as_read_does_a_file():
+    text = CLEAN.read_text(encoding="utf-8")
+    for saved in (text, "\ufeff" + text.replace("\n", "\r\n")):
+        assert headwise.loads(saved).sentences == list(headwise.read(CLEAN))
+    with pytest.raises(headwise.InputError, match="<string>, line 2"):
+        headwise.loads("# text = a\n1\ta\n")
+
+
+def test_info_is_a_copy_of_the_models_facts(fast_model):
+    parser = headwise.load(fast_model)
+    assert parser.info["dev_scores"] == read_model(fast_model).manifest.dev_scores
+    parser.info["recipe"].clear()
+    assert parser.info["recipe"]["network"] == "fast"

@@ -20,11 +20,12 @@ from helpers import (
 import headwise
 from headwise import HeadwiseError
 from headwise.model.folder import read_model
-from headwise.training import fast_stages, loop
-from headwise.training.graph import stored_parameters
+from headwise.training.api import start
+from headwise.training.data.treebank import raw_text
 from headwise.training.job import Job
+from headwise.training.networks.graph import stored_parameters
 from headwise.training.recipes import load_recipe
-from headwise.training.treebank import raw_text
+from headwise.training.stages import loop
 
 BRIEF_PAPER = TINY_PAPER | {"epochs": 3, "labeller.epochs": 2}
 
@@ -127,7 +128,7 @@ def test_a_resumed_run_ends_with_the_same_model(toy, tmp_path, recipe, settings,
                 raise Stop
 
         with pytest.raises(Stop):
-            Job(**job).run(stop)
+            start(Job(**job), stop)
     with pytest.raises(HeadwiseError, match="--resume"):
         train(data, output, **options)
     with pytest.raises(HeadwiseError, match="other data, settings or seed"):
@@ -153,11 +154,11 @@ def test_resuming_takes_no_other_model_for_its_own(toy, tmp_path):
 def test_a_loss_that_is_not_finite_ends_with_the_best_model(toy, tmp_path, monkeypatch, caplog):
     def spoil(stage, progress):
         if stage == "parser" and progress > 0.8:
-            monkeypatch.setattr(fast_stages, "LEMMA_WEIGHT", float("nan"))
+            monkeypatch.setattr("headwise.training.stages.parser.LEMMA_WEIGHT", float("nan"))
 
     job = Job(train=[toy / "train.conllu"], output=tmp_path / "m", settings=BRIEF, threads=1)
     with caplog.at_level(logging.INFO), pytest.raises(HeadwiseError, match="not finite in epoch 3"):
-        job.run(spoil)
+        start(job, spoil)
     best = max(map(float, re.findall(r"parser: .* dev LAS ([\d.]+)", caplog.text)))
     assert read_model(job.output).manifest.dev_scores["gold words, PyTorch"]["las"] == best
     with pytest.raises(HeadwiseError, match="not finite in epoch 1"):

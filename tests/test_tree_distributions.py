@@ -11,11 +11,13 @@ from hypothesis.extra.numpy import arrays
 from test_decoding import all_trees, crosses, total
 
 from headwise import HeadwiseError, Sentence, Word
+from headwise.batch import Batch
 from headwise.decoding import decode, marginals, runners_up
 from headwise.inference.annotator import Annotator
 from headwise.inference.network import Encoding
 from headwise.inference.ranking import ranked
-from headwise.inference.request import Request
+from headwise.inference.selection import HeadSelector
+from headwise.inference.wanted import Wanted
 from headwise.model.vocabulary import Vocabulary
 
 both_decoders = pytest.mark.parametrize("algorithm", ["eisner", "edmonds"])
@@ -146,13 +148,13 @@ def test_kept_arcs_agree_with_enumeration(algorithm, may_cross, case):
         Word(id, "w", head=head, deprel=label)
         for id, (head, label) in enumerate(zip(heads, labels, strict=True), 1)
     ]
-    sentence = Sentence(words)
-    annotator = Annotator(FixedNetwork(scores), VOCABULARY, algorithm, may_cross=may_cross)
+    one = Batch.of_sentences([Sentence(words)])
+    selector = HeadSelector(FixedNetwork(scores), VOCABULARY, algorithm, may_cross=may_cross)
 
     def complete():
-        annotator.kept_arcs.check(sentence)
-        annotator.annotate([sentence], Request(keep_arcs=True, k_best=6))
-        return ranked(sentence, 1)
+        selector.kept_arcs.check(one)
+        Annotator(selector).annotate(one, Wanted(keep_arcs=True, k_best=6))
+        return ranked(one, 0, 1).sentences()
 
     trees = [tree for tree in all_trees(len(words), "edmonds") if keeps(tree, heads, labels)]
     if algorithm == "eisner":

@@ -2,26 +2,32 @@
 
 from headwise.decoding import decode, marginals
 from headwise.document import Document, Sentence, Token, Word
-from headwise.errors import HeadwiseError
+from headwise.errors import HeadwiseError, InputError, ModelError, UsageError
 from headwise.evaluation.scores import Scores, evaluate
-from headwise.formats import read
+from headwise.formats import loads, read
+from headwise.formats.output import dumps, write
 from headwise.inference.parser import Parser, load
-from headwise.render.output import draw, dumps, write
-from headwise.training.job import train
+from headwise.render.drawing import draw
+from headwise.training.api import distill, train
 
 __all__ = [
     "Document",
     "HeadwiseError",
+    "InputError",
+    "ModelError",
     "Parser",
     "Scores",
     "Sentence",
     "Token",
+    "UsageError",
     "Word",
     "decode",
+    "distill",
     "draw",
     "dumps",
     "evaluate",
     "load",
+    "loads",
     "marginals",
     "read",
     "train",

@@ -1,8 +1,6 @@
 """Documents, sentences, tokens and words: plain data, with `_` for a column that is not set."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from operator import attrgetter
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -31,13 +29,6 @@ class Word:
     # The chance that the head is right, and that the relation is, given the head.
     confidence: float | None = None
     label_confidence: float | None = None
-
-    def __reduce__(self) -> tuple[type["Word"], tuple[object, ...]]:
-        # Several times as fast as the default, which counts when processes send words back.
-        return Word, _word_values(self)
-
-
-_word_values = attrgetter(*(column.name for column in fields(Word)))
 
 
 @dataclass(slots=True)
@@ -82,9 +73,6 @@ class Sentence:
     # Among the K best trees: the place, from 1, and the logarithm of `confidence`.
     rank: int | None = None
     score: float | None = None
-    # Until they become sentences, those trees: each one's score, and its words that differ.
-    _trees: Sequence[tuple[float, list[Word]]] = field(default=(), repr=False, compare=False)
-    _shows_confidence: bool = field(default=False, repr=False, compare=False)
 
     @property
     def tokens(self) -> list[Token]:
@@ -101,11 +89,11 @@ class Sentence:
     @property
     def text(self) -> str:
         """The `# text` comment, or else the text that the tokens spell."""
-        return comment_value(self, "text") or spell(self.tokens)
+        return comment_value(self.comments, "text") or spell(self.tokens)
 
     @property
     def sent_id(self) -> str | None:
-        return comment_value(self, "sent_id")
+        return comment_value(self.comments, "sent_id")
 
 
 @dataclass(slots=True)
@@ -117,8 +105,8 @@ def comment_key(comment: str) -> str:
     return comment.removeprefix("#").partition("=")[0].strip()
 
 
-def comment_value(sentence: Sentence, key: str) -> str | None:
-    for comment in sentence.comments:
+def comment_value(comments: list[str], key: str) -> str | None:
+    for comment in comments:
         name, equals, value = comment.removeprefix("#").partition("=")
         if equals and name.strip() == key:
             return value.strip()
@@ -127,6 +115,10 @@ def comment_value(sentence: Sentence, key: str) -> str | None:
 
 def spell(tokens: list[Token]) -> str:
     return "".join(token.form + " " * token.space_after for token in tokens).rstrip(" ")
+
+
+def origin_of(sentence: Sentence) -> Origin:
+    return sentence._origin
 
 
 def place(sentence: Sentence, word_id: int | None = None, *, token: bool = False) -> str:

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from headwise.cli import models, parsing, pictures, scoring, serving, training
+from headwise.cli import models, parsing, pictures, scoring, serving, training, validating
+from headwise.cli.groups import with_groups
 
 app = typer.Typer(
     add_completion=False,
@@ -33,12 +34,16 @@ def _headwise(
     """A fast, small dependency parser."""
 
 
-app.command()(parsing.parse)
-app.command()(parsing.corpus)
-app.command()(training.train)
-app.command()(training.distill)
-app.command()(scoring.evaluate)
-app.command()(scoring.report)
-app.command()(pictures.show)
-app.command()(serving.serve)
-app.command()(models.info)
+for _command in (
+    parsing.parse,
+    parsing.corpus,
+    training.train,
+    training.distill,
+    scoring.evaluate,
+    scoring.report,
+    pictures.show,
+    validating.validate,
+    serving.serve,
+    models.info,
+):
+    app.command()(with_groups(_command))

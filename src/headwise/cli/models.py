@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument
 
+from headwise.formats.escaping import printable
 from headwise.formats.files import STANDARD_STREAM
 from headwise.formats.writing import open_output
 from headwise.model.card import describe
 from headwise.model.folder import DEFAULT_MODEL, find_model, read_model
-from headwise.render.layout import printable
 
 
 def info(

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from headwise.cli.groups import Group
 from headwise.evaluation.scores import CONVENTIONS
-from headwise.inference.engine import DECODERS
-from headwise.inference.files import INPUT_FORMATS
+from headwise.formats.output import WRITERS
+from headwise.inference.engine import DECODERS, EngineSettings
+from headwise.inference.inputs import INPUT_FORMATS, InputSettings
 from headwise.inference.sessions import DEVICES
+from headwise.inference.wanted import Wanted
 from headwise.model.folder import PRECISIONS
-from headwise.render.output import WRITERS
 
 if TYPE_CHECKING:
     InputFormat = str
@@ -37,36 +39,87 @@ else:
 Model = Annotated[
     str, Option("--model", "-m", help="A folder, a bundled model, or hf://owner/name.")
 ]
-From = Annotated[
-    InputFormat | None, Option("--from", help="Input format. Default: by extension, else text.")
+Output = Annotated[
+    str, Option("--output", "-o", help="Default: standard output.", show_default=False)
 ]
 To = Annotated[
     OutputFormat | None, Option("--to", help="Output format. Default: by extension, else conllu.")
 ]
-Decoder = Annotated[
-    DecoderName, Option(help="How to repair output that is no tree. auto: as the model says.")
-]
-Threads = Annotated[int | None, Option(min=1, help="Default: every core that may be used.")]
-Precision = Annotated[
-    PrecisionName | None, Option(help="Default: int8 on the CPU. float32 ignores the batch.")
+Threads = Annotated[
+    int | None, Option(min=1, help="Default: every core that may be used; in corpus, 1 a worker.")
 ]
 Device = Annotated[DeviceName, Option(help="cuda needs onnxruntime-gpu.")]
 Encoding = Annotated[str | None, Option(help="Of the input files. Default: UTF-8.")]
-KeepTags = Annotated[bool, Option("--keep-tags", help="Keep the input's tags and lemmas.")]
-KeepArcs = Annotated[
-    bool, Option("--keep-arcs", help="Keep the input's heads and relations, and complete the tree.")
-]
-Confidence = Annotated[
-    bool, Option("--confidence", help="Write the chance that each head, label and tree is right.")
-]
-KBest = Annotated[
-    int | None, Option(min=1, metavar="K", help="Write each sentence's K best trees, with scores.")
-]
-SkipErrors = Annotated[
-    bool, Option("--skip-errors", help="Name each bad sentence, leave it out, and go on.")
-]
-TextField = Annotated[str, Option(help="In JSON Lines input, the field with the text.")]
-IdField = Annotated[
-    str | None, Option(help="In JSON Lines input, the field with the id. Default: the line number.")
-]
 Convention = Annotated[ConventionName, Option(help="Which words count, and how labels compare.")]
+
+
+def _engine(
+    decoder: Annotated[
+        DecoderName, Option(help="How to repair output that is no tree. auto: as the model says.")
+    ] = "auto",
+    threads: Threads = None,
+    precision: Annotated[
+        PrecisionName | None, Option(help="Default: int8 on the CPU. float32 ignores the batch.")
+    ] = None,
+    device: Device = "cpu",
+) -> EngineSettings:
+    return EngineSettings(threads=threads, precision=precision, device=device, decoder=decoder)
+
+
+def _input(
+    input_format: Annotated[
+        InputFormat | None, Option("--from", help="Input format. Default: by extension, else text.")
+    ] = None,
+    encoding: Encoding = None,
+    skip_errors: Annotated[
+        bool, Option("--skip-errors", help="Name each bad sentence, leave it out, and go on.")
+    ] = False,
+    text_field: Annotated[
+        str, Option(help="In JSON Lines input, the field with the text.")
+    ] = "text",
+    id_field: Annotated[
+        str | None,
+        Option(help="In JSON Lines input, the field with the id. Default: the line number."),
+    ] = None,
+) -> InputSettings:
+    return InputSettings(
+        format=input_format,
+        encoding=encoding,
+        text_field=text_field,
+        id_field=id_field,
+        skip_errors=skip_errors,
+    )
+
+
+def _wanted(
+    enhanced: Annotated[
+        bool, Option("--enhanced", help="Write enhanced dependencies in DEPS.")
+    ] = False,
+    confidence: Annotated[
+        bool,
+        Option("--confidence", help="Write the chance that each head, label and tree is right."),
+    ] = False,
+    k_best: Annotated[
+        int | None,
+        Option(min=1, metavar="K", help="Write each sentence's K best trees, with scores."),
+    ] = None,
+    keep_arcs: Annotated[
+        bool,
+        Option("--keep-arcs", help="Keep the input's heads and relations, and complete the tree."),
+    ] = False,
+    keep_tags: Annotated[
+        bool, Option("--keep-tags", help="Keep the input's tags and lemmas.")
+    ] = False,
+) -> Wanted:
+    return Wanted(
+        enhanced=enhanced,
+        confidences=confidence,
+        k_best=k_best,
+        keep_arcs=keep_arcs,
+        keep_tags=keep_tags,
+    )
+
+
+EngineOptions = Annotated[EngineSettings, Group(_engine)]
+InputOptions = Annotated[InputSettings, Group(_input)]
+WantedOptions = Annotated[Wanted, Group(_wanted)]

@@ -3,6 +3,7 @@
 import gc
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,66 +12,52 @@ from typer import Argument, Option
 
 from headwise.cli import options
 from headwise.cli.outputs import check_not_an_input
-from headwise.cli.progress import bar, say, status_line
-from headwise.formats import format_of
-from headwise.formats.files import STANDARD_STREAM
+from headwise.cli.progress import progress_bar, say
+from headwise.formats.files import STANDARD_STREAM, total_bytes
+from headwise.formats.output import writer_for
 from headwise.formats.writing import open_output
-from headwise.inference.engine import Engine, Options
-from headwise.inference.files import Reading, Skipped, parse_files
-from headwise.inference.request import Request
+from headwise.inference.engine import Engine
+from headwise.inference.inputs import Inputs
 from headwise.integrations.cluster import LOCAL, parse_on_ray
 from headwise.integrations.corpus import Corpus
 from headwise.model.folder import DEFAULT_MODEL, read_model
-from headwise.render.output import WRITERS, writer_for
 
 
 def parse(
     files: Annotated[list[str] | None, Argument(help="Default, or -: standard input.")] = None,
     model: options.Model = DEFAULT_MODEL,
-    output: Annotated[
-        str, Option("--output", "-o", help="Default: standard output.", show_default=False)
-    ] = STANDARD_STREAM,
-    input_format: options.From = None,
+    output: options.Output = STANDARD_STREAM,
     output_format: options.To = None,
-    decoder: options.Decoder = "auto",
-    threads: options.Threads = None,
-    precision: options.Precision = None,
-    device: options.Device = "cpu",
-    encoding: options.Encoding = None,
-    confidence: options.Confidence = False,
-    k_best: options.KBest = None,
-    keep_arcs: options.KeepArcs = False,
-    keep_tags: options.KeepTags = False,
-    skip_errors: options.SkipErrors = False,
-    text_field: options.TextField = "text",
-    id_field: options.IdField = None,
+    *,
+    reading: options.InputOptions,
+    wanted: options.WantedOptions,
+    settings: options.EngineOptions,
 ) -> None:
     """Parse raw text, words or CoNLL files."""
-    settings = Options(
-        threads=threads, precision=precision, device=device, decoder=decoder, may_fork=True
-    )
-    request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, k_best=k_best)
-    reading = Reading(
-        input_format, encoding, text_field, id_field, request, confidence, skip_errors
-    )
-    reading.check(output_format or format_of(output, "conllu", tuple(WRITERS)), decoder)
-    if skip_errors:
+    wanted.check_decoder(settings.decoder)
+    writer = writer_for(output_format, output, confidence=wanted.confidences)
+    inputs = Inputs(files or [STANDARD_STREAM], reading)
+    if reading.skip_errors:
         check_not_an_input(output, files or [], "its skipped sentences")
-    engine, writer = Engine(read_model(model), settings), writer_for(output_format, output)
+    engine = Engine(read_model(model), replace(settings, may_fork=True))
     _collect_rarely()
-    started, words, skipped = time.monotonic(), 0, Skipped()
+    started, words, size = time.monotonic(), 0, total_bytes(inputs.paths)
     # The reader of a pipe may have seen enough, as `head` does.
     with (
         suppress(BrokenPipeError),
         open_output(output) as file,
-        status_line(not file.isatty()) as show,
+        progress_bar(not file.isatty()) as show,
     ):
-        for window in parse_files(engine, files or [STANDARD_STREAM], reading, skipped):
-            file.writelines(map(writer, window))
+        for batch in inputs.parse(engine, wanted):
+            file.write(writer(batch))
             file.flush()
-            words += sum(len(sentence.words) for sentence in window)
-            show(f"{words:,} words, {words / (time.monotonic() - started):,.0f} words/s")
-    _say_skipped(skipped.count)
+            words += len(batch.forms)
+            show("", inputs.meter.bytes / size if size else None, _pace(words, started))
+    _say_skipped(inputs.skipped.count)
+
+
+def _pace(words: int, started: float) -> str:
+    return f"{words:,} words, {words / (time.monotonic() - started):,.0f} words/s"
 
 
 def _collect_rarely() -> None:
@@ -90,35 +77,23 @@ def corpus(
     ray_address: Annotated[str, Option(help="A cluster to join, or local to start Ray.")] = LOCAL,
     workers: Annotated[int | None, Option(min=1, help="Default: as many as Ray can run.")] = None,
     model: options.Model = DEFAULT_MODEL,
-    input_format: options.From = None,
     output_format: options.To = "conllu",
-    decoder: options.Decoder = "auto",
-    threads: Annotated[int, Option(min=1, help="For each worker.")] = 1,
-    precision: options.Precision = None,
-    device: options.Device = "cpu",
-    encoding: options.Encoding = None,
-    confidence: options.Confidence = False,
-    k_best: options.KBest = None,
-    keep_arcs: options.KeepArcs = False,
-    keep_tags: options.KeepTags = False,
-    skip_errors: options.SkipErrors = False,
-    text_field: options.TextField = "text",
-    id_field: options.IdField = None,
+    *,
+    reading: options.InputOptions,
+    wanted: options.WantedOptions,
+    settings: options.EngineOptions,
 ) -> None:
     """Parse a folder of files on Ray. A rerun does only what is missing."""
-    settings = Options(threads=threads, precision=precision, device=device, decoder=decoder)
-    request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, k_best=k_best)
-    reading = Reading(
-        input_format, encoding, text_field, id_field, request, confidence, skip_errors
-    )
-    work = Corpus(input_dir, output, output_format or "conllu", reading)
-    reading.check(work.format, decoder)
+    settings = replace(settings, threads=settings.threads or 1)
+    work = Corpus(input_dir, output, output_format or "conllu", reading, wanted)
+    wanted.check_decoder(settings.decoder)
+    writer_for(work.format, confidence=wanted.confidences)  # Refuses them before Ray starts.
     tasks, already_done, errors = work.plan()
     for error in errors:
         say(f"headwise: {error}")
     outcomes = parse_on_ray(work, tasks, read_model(model), settings, ray_address, workers)
     started, words, parsed, skipped = time.monotonic(), 0, 0, 0
-    with status_line() as show:
+    with progress_bar() as show:
         for count, outcome in enumerate(outcomes, 1):
             for warning in outcome.warnings:
                 say(f"headwise: {warning}")
@@ -127,7 +102,7 @@ def corpus(
                 errors.append(outcome.error)
                 say(f"headwise: {outcome.error}")
             words, parsed = words + outcome.words, parsed + (not outcome.error)
-            show(f"{bar(count / len(tasks))}, {words / (time.monotonic() - started):,.0f} words/s")
+            show("", count / len(tasks), _pace(words, started))
     _say_skipped(skipped)
     say(f"{parsed} parsed ({words:,} words), {already_done} already done, {len(errors)} failed")
     if errors:

@@ -11,9 +11,9 @@ from headwise.cli.outputs import check_not_an_input
 from headwise.errors import UsageError
 from headwise.formats import read
 from headwise.formats.files import STANDARD_STREAM, uncompressed_name
+from headwise.formats.tree import format_tree
 from headwise.formats.writing import open_output
-from headwise.render.output import draw
-from headwise.render.terminal import format_tree
+from headwise.render.drawing import draw
 
 EXTENSIONS = {
     "": "tree",

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from headwise.render.layout import printable
+from headwise.formats.escaping import printable
 
 REFRESH_SECONDS = 0.2
 _CLEAR_LINE = "\r\x1b[K"
@@ -31,23 +31,41 @@ def show_log() -> None:
     logger.addHandler(_HANDLER)
 
 
+# Told of the stage, its share that is done where that is known, and a remark.
+Show = Callable[[str, float | None, str], None]
+
+
 @contextmanager
-def status_line(wanted: bool = True) -> Iterator[Callable[[str], None]]:
-    """A function that rewrites one line on a terminal, and does nothing elsewhere."""
-    shown, last = wanted and sys.stderr.isatty(), 0.0
+def progress_bar(wanted: bool = True) -> Iterator[Show]:
+    """A bar with the time left, on a terminal. Elsewhere, nothing."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda stage, share, remark: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TextColumn
 
-    def show(status: str) -> None:
+    bar = Progress(
+        *Progress.get_default_columns(),
+        TextColumn("{task.fields[remark]}", markup=False),
+        console=Console(stderr=True),
+        # A thread that refreshes it would be alive when workers are forked.
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task, last = bar.add_task("", total=None, remark=""), 0.0
+
+    def show(stage: str, share: float | None, remark: str) -> None:
         nonlocal last
-        if shown and time.monotonic() - last > REFRESH_SECONDS:
+        if stage != bar.tasks[0].description:
+            bar.reset(task, description=stage, remark="")
+        if time.monotonic() - last > REFRESH_SECONDS:
             last = time.monotonic()
-            print(_CLEAR_LINE + status, end="", file=sys.stderr, flush=True)
+            total = None if share is None else 1
+            bar.update(task, total=total, completed=share, remark=remark, refresh=True)
 
-    try:
+    with bar:
+        # A killed process could not show the cursor again.
+        bar.console.show_cursor()
         yield show
-    finally:
-        if last:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
-
-
-def bar(progress: float, width: int = 30) -> str:
-    return f"[{'#' * round(width * progress):<{width}}] {progress:.0%}"

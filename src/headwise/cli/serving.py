@@ -7,7 +7,6 @@ from typer import Option
 from headwise.cli import options
 from headwise.cli.progress import say
 from headwise.errors import needs_extra
-from headwise.inference.engine import Options
 from headwise.model.folder import DEFAULT_MODEL
 
 
@@ -21,14 +20,11 @@ def serve(
     queue: Annotated[
         int, Option(min=0, help="How many requests may wait for a thread. The rest get 503.")
     ] = 64,
-    decoder: options.Decoder = "auto",
-    threads: options.Threads = None,
-    precision: options.Precision = None,
-    device: options.Device = "cpu",
+    *,
+    settings: options.EngineOptions,
 ) -> None:
     """Serve a web page, a JSON API and the UDPipe REST protocol."""
     with needs_extra("serve"):
         from headwise.server.running import run_server
 
-    settings = Options(threads=threads, precision=precision, device=device, decoder=decoder)
     run_server(models or [DEFAULT_MODEL], settings, host=host, port=port, queue=queue, say=say)

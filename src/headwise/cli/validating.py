@@ -10,9 +10,9 @@ from typer import Argument, Exit, Option
 
 from headwise.cli.progress import say
 from headwise.errors import InputError
+from headwise.formats.escaping import printable
 from headwise.formats.files import STANDARD_STREAM, source_name
 from headwise.formats.writing import open_output
-from headwise.render.layout import printable
 
 
 def validate(

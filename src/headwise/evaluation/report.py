@@ -15,8 +15,8 @@ from headwise.evaluation import plots, resampling
 from headwise.evaluation.alignment import Node
 from headwise.evaluation.analysis import ARC_LENGTHS, SHORT_SENTENCE, Mistakes
 from headwise.evaluation.scores import Judge, judges, scores_of
+from headwise.formats.escaping import printable
 from headwise.formats.files import StrPath, uncompressed_name
-from headwise.render.layout import printable
 from headwise.render.svg import Picture, format_aligned
 
 CONFUSIONS, WORST_SENTENCES = 10, 5

@@ -1,8 +1,7 @@
 """Confidences and ranks in CoNLL-U, under names that other tools are unlikely to use."""
 
-from dataclasses import replace
-
-from headwise.document import UNSET, Sentence, Word, comment_key
+from headwise.batch import Batch
+from headwise.document import UNSET, comment_key
 
 _ATTRIBUTES = ("HeadConfidence=", "LabelConfidence=")
 _COMMENTS = ("tree_rank", "tree_score", "tree_confidence")
@@ -13,30 +12,31 @@ def rounded(probability: float | None) -> float | None:
     return None if probability is None else float(f"{probability:.4g}")
 
 
-def sentence_figures(sentence: Sentence) -> dict[str, float]:
+def sentence_figures(batch: Batch, index: int, confidence: bool) -> dict[str, float]:
     """Those of `rank`, `score` and `confidence` that are to be written."""
+    rank, score = batch.ranks[index], batch.scores[index]
+    if not (confidence or rank):
+        return {}
     figures = {
-        "rank": sentence.rank,
+        "rank": rank,
         # Adding 0.0 turns -0.0 into 0.0.
-        "score": None if sentence.score is None else round(sentence.score, 4) + 0.0,
-        "confidence": rounded(sentence.confidence) if sentence._shows_confidence else None,
+        "score": None if score is None else round(score, 4) + 0.0,
+        "confidence": rounded(batch.tree_confidences[index]) if confidence else None,
     }
     return {name: value for name, value in figures.items() if value is not None}
 
 
-def with_figures(sentence: Sentence) -> Sentence:
-    """A copy that has them in its comments and MISC."""
-    comments = [f"# tree_{name} = {value}" for name, value in sentence_figures(sentence).items()]
-    words = list(map(_with_confidence, sentence.words)) if sentence._shows_confidence else None
-    return replace(sentence, words=words or sentence.words, comments=sentence.comments + comments)
+def comments_with_figures(batch: Batch, index: int, confidence: bool) -> list[str]:
+    figures = sentence_figures(batch, index, confidence)
+    return batch.comments[index] + [f"# tree_{name} = {value}" for name, value in figures.items()]
 
 
-def _with_confidence(word: Word) -> Word:
-    parts = [word.misc] * (word.misc != UNSET)
-    for name, value in zip(_ATTRIBUTES, (word.confidence, word.label_confidence), strict=True):
-        if value is not None:
-            parts.append(f"{name}{value:.4f}")
-    return replace(word, misc="|".join(parts) or UNSET)
+def misc_with_figures(misc: str, *chances: float | None) -> str:
+    parts = [misc] * (misc != UNSET)
+    for name, chance in zip(_ATTRIBUTES, chances, strict=True):
+        if chance is not None:
+            parts.append(f"{name}{chance:.4f}")
+    return "|".join(parts) or UNSET
 
 
 def misc_without_figures(misc: str) -> str:

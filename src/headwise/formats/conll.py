@@ -2,67 +2,92 @@
 
 from dataclasses import replace
 
-from headwise.document import UNSET, Sentence, Word
-from headwise.formats.confidence import comments_without_figures, misc_without_figures, with_figures
+from headwise.batch import Batch
+from headwise.document import UNSET
+from headwise.formats.confidence import (
+    comments_with_figures,
+    comments_without_figures,
+    misc_with_figures,
+    misc_without_figures,
+)
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-DEPS = COLUMNS.index("DEPS")
 
 
-def _has_projective_columns(sentence: Sentence, word: Word) -> bool:
-    # PHEAD is a number and DEPS never is, so CoNLL-U under a .conll name keeps its MISC.
-    return sentence._origin.format == "conllx" and word.deps.isdigit()
+def without_trees(batch: Batch, *, keep_arcs: bool = False) -> Batch:
+    """A copy without heads and relations, or what goes stale with them: DEPS and empty nodes."""
+    copy = Batch.of_forms(batch.forms, [span.stop - span.start for span in batch.spans()])
+    copy.ids, copy.starts, copy.ends = batch.ids, batch.starts, batch.ends
+    copy.lemmas, copy.upos, copy.xpos, copy.feats = (
+        batch.lemmas,
+        batch.upos,
+        batch.xpos,
+        batch.feats,
+    )
+    if keep_arcs:
+        copy.heads, copy.deprels = batch.heads, batch.deprels
+    copy.misc = list(map(misc_without_figures, _without_projective_columns(batch).misc))
+    copy.comments = list(map(comments_without_figures, batch.comments))
+    copy.multiwords = [list(map(replace, tokens)) for tokens in batch.multiwords]
+    copy.origins, copy.openings = batch.origins, batch.openings
+    return copy
 
 
-def without_tree(sentence: Sentence) -> Sentence:
-    """A copy without heads and relations, or what goes stale with them."""
-    words = []
-    for word in sentence.words:
-        copy = Word(word.id, word.form, word.lemma, word.upos, word.xpos, word.feats)
-        copy.start, copy.end = word.start, word.end
-        if word.misc != UNSET and not _has_projective_columns(sentence, word):
-            copy.misc = misc_without_figures(word.misc)
-        words.append(copy)
-    empty_nodes = [
-        (after, [*columns[:DEPS], UNSET, *columns[DEPS + 1 :]])
-        for after, columns in sentence._empty_nodes
-    ]
-    multiwords = [replace(token) for token in sentence._multiwords]
-    comments = comments_without_figures(sentence.comments)
-    return Sentence(words, comments, multiwords, empty_nodes, sentence._origin)
+def _without_projective_columns(batch: Batch) -> Batch:
+    if all(origin.format != "conllx" for origin in batch.origins):
+        return batch
+    deps, misc = batch.deps.copy(), batch.misc.copy()
+    for span, origin in zip(batch.spans(), batch.origins, strict=True):
+        for index in range(span.start, span.stop) if origin.format == "conllx" else ():
+            # PHEAD is a number and DEPS never is, so CoNLL-U under a .conll name keeps its MISC.
+            if deps[index].isdigit():
+                deps[index] = misc[index] = UNSET
+    return replace(batch, deps=deps, misc=misc)
 
 
-def format_conllu(sentence: Sentence) -> str:
-    if sentence._origin.format == "conllx":
-        words = [
-            replace(word, deps=UNSET, misc=UNSET)
-            if _has_projective_columns(sentence, word)
-            else word
-            for word in sentence.words
-        ]
-        sentence = replace(sentence, words=words)
-    if sentence._shows_confidence or sentence.rank:
-        sentence = with_figures(sentence)
-    return _format_rows(sentence)
+def format_conllu(batch: Batch, *, confidence: bool = False) -> str:
+    batch = _without_projective_columns(batch)
+    if confidence:
+        misc = map(misc_with_figures, batch.misc, batch.confidences, batch.label_confidences)
+        batch = replace(batch, misc=list(misc))
+    if confidence or any(batch.ranks):
+        comments = [comments_with_figures(batch, at, confidence) for at in range(len(batch))]
+        batch = replace(batch, comments=comments)
+    return _format_rows(batch)
 
 
-def format_conllx(sentence: Sentence) -> str:
+def format_conllx(batch: Batch) -> str:
     """What was read as CoNLL-X is kept whole; anything else loses what CoNLL-X has no room for."""
-    if sentence._origin.format != "conllx":
-        sentence = Sentence([replace(word, deps=UNSET, misc=UNSET) for word in sentence.words])
-    return _format_rows(sentence)
+    sentences = list(map(batch.only, range(len(batch))))
+    for one in sentences:
+        if one.origins[0].format != "conllx":
+            one.deps = one.misc = [UNSET] * len(one.forms)
+            one.comments, one.multiwords, one.empty_nodes = [[]], [()], [()]
+    return "".join(map(_format_rows, sentences))
 
 
-def _format_rows(sentence: Sentence) -> str:
+def _format_rows(batch: Batch) -> str:
     rows = [
-        f"{word.id}\t{word.form}\t{word.lemma}\t{word.upos}\t{word.xpos}\t{word.feats}\t"
-        f"{UNSET if word.head is None else word.head}\t{word.deprel}\t{word.deps}\t{word.misc}\n"
-        for word in sentence.words
+        f"{id}\t{form}\t{lemma}\t{upos}\t{xpos}\t{feats}\t"
+        f"{UNSET if head is None else head}\t{deprel}\t{deps}\t{misc}"
+        for id, form, lemma, upos, xpos, feats, head, deprel, deps, misc in zip(
+            *batch.word_columns()[: len(COLUMNS)], strict=True
+        )
     ]
-    for token in sentence._multiwords:
-        columns = [f"{token.first}-{token.last}", token.form, *token._columns, token.misc]
-        rows[token.first - 1] = "\t".join(columns) + "\n" + rows[token.first - 1]
-    rows.insert(0, "".join(f"{comment}\n" for comment in sentence.comments))
-    for after, columns in sentence._empty_nodes:
-        rows[after] += "\t".join(columns) + "\n"
-    return "".join(rows) + "\n"
+    lines: list[str] = []
+    for span, comments, multiwords, empty_nodes in zip(
+        batch.spans(), batch.comments, batch.multiwords, batch.empty_nodes, strict=True
+    ):
+        before = span.start - 1
+        for token in multiwords:
+            columns = [f"{token.first}-{token.last}", token.form, *token._columns, token.misc]
+            rows[before + token.first] = "\t".join(columns) + "\n" + rows[before + token.first]
+        lines += comments
+        for after, columns in empty_nodes:
+            if after:
+                rows[before + after] += "\n" + "\t".join(columns)
+            else:
+                lines.append("\t".join(columns))
+        lines += rows[span]
+        lines.append("")
+    return "\n".join([*lines, ""])

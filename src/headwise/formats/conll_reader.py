@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from headwise.document import UNSET, Origin, Sentence, Token, Word
+from headwise.batch import Batch, EmptyNode
+from headwise.document import UNSET, Origin, Token
 from headwise.errors import InputError, OnError, input_error, refuse
 from headwise.formats.conll import COLUMNS
 from headwise.formats.files import COLOUR_CODE, Line
@@ -23,10 +25,20 @@ class _Malformed(Exception):
     """What is wrong with a line; the reader adds the place."""
 
 
+@dataclass(slots=True)
+class _Rows:
+    """The part of a sentence that has been read."""
+
+    words: list[list[str]] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    multiwords: list[Token] = field(default_factory=list)
+    empty_nodes: list[EmptyNode] = field(default_factory=list)
+
+
 def read_conll(
     lines: Iterable[Line], source: str, format: str, on_error: OnError = refuse
-) -> Iterator[Sentence]:
-    """If `on_error` returns, the reading goes on after the next blank line."""
+) -> Iterator[Batch]:
+    """A Batch for each sentence. If `on_error` returns, it goes on after the next blank line."""
     lines = iter(lines)
     while True:
         try:
@@ -43,8 +55,8 @@ class _Stopped(Exception):
     """An InputError, and whether the rest of its sentence is still to come."""
 
 
-def _read_until_error(lines: Iterator[Line], source: str, format: str) -> Iterator[Sentence]:
-    sentence, first_row, size, number, line = Sentence([]), 0, 0, 0, ""
+def _read_until_error(lines: Iterator[Line], source: str, format: str) -> Iterator[Batch]:
+    sentence, first_row, size, number, line = _Rows(), 0, 0, 0, ""
     try:
         for number, padded in lines:
             if isinstance(padded, InputError):
@@ -58,7 +70,7 @@ def _read_until_error(lines: Iterator[Line], source: str, format: str) -> Iterat
             if not line:
                 if first_row:
                     yield _finished(sentence, Origin(source, first_row, format, size))
-                    sentence, first_row, size = Sentence([]), 0, 0
+                    sentence, first_row, size = _Rows(), 0, 0
             elif line.startswith(("#", '"#')):
                 if first_row:
                     raise _Malformed("a comment among the words; a blank line is missing before it")
@@ -107,16 +119,13 @@ def _split_columns(line: str) -> list[str]:
     return columns
 
 
-def _add_row(sentence: Sentence, columns: list[str]) -> None:
-    row_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = columns
+def _add_row(sentence: _Rows, columns: list[str]) -> None:
+    row_id, form, _, _, _, _, head, _, _, misc = columns
     expected = len(sentence.words) + 1
     if row_id == str(expected):
         if head != UNSET and not _WORD_ID.fullmatch(head):
             raise _Malformed(f"HEAD {head[:40]!r} is no ID; write a word's ID, 0 or _")
-        head_id = None if head == UNSET else int(head)
-        sentence.words.append(
-            Word(expected, form, lemma, upos, xpos, feats, head_id, deprel, deps, misc)
-        )
+        sentence.words.append(columns)
         return
     if row_id == "1" or (row_id.startswith("1-") and expected > 1):
         raise _Malformed("IDs start again; a blank line is missing before this line")
@@ -133,24 +142,29 @@ def _add_row(sentence: Sentence, columns: list[str]) -> None:
     if match[2] == ".":
         if first != expected - 1:
             raise _Malformed(f"the empty node {row_id} must come right after word {first}")
-        sentence._empty_nodes.append((first, columns))
+        sentence.empty_nodes.append((first, columns))
     elif first != expected or second <= first or _open_multiword(sentence):
         raise _Malformed(f"the range {row_id} does not fit here; the next word is {expected}")
     else:
-        sentence._multiwords.append(Token(first, second, form, misc, _columns=tuple(columns[2:9])))
+        sentence.multiwords.append(Token(first, second, form, misc, _columns=tuple(columns[2:9])))
 
 
-def _open_multiword(sentence: Sentence) -> bool:
-    return bool(sentence._multiwords) and sentence._multiwords[-1].last > len(sentence.words)
+def _open_multiword(sentence: _Rows) -> bool:
+    return bool(sentence.multiwords) and sentence.multiwords[-1].last > len(sentence.words)
 
 
-def _finished(sentence: Sentence, origin: Origin) -> Sentence:
+def _finished(sentence: _Rows, origin: Origin) -> Batch:
     if _open_multiword(sentence):
-        token = sentence._multiwords[-1]
+        token = sentence.multiwords[-1]
         raise _Malformed(
             f"the sentence ends inside the range {token.first}-{token.last}; add its words"
         )
     if not sentence.words:
         raise _Malformed("the sentence that ends here has no words; remove it")
-    sentence._origin = origin
-    return sentence
+    _, forms, *columns = map(list, zip(*sentence.words, strict=True))
+    one = Batch.of_forms(forms, [len(forms)])
+    one.lemmas, one.upos, one.xpos, one.feats, heads, one.deprels, one.deps, one.misc = columns
+    one.heads = [None if head == UNSET else int(head) for head in heads]
+    one.comments, one.origins = [sentence.comments], [origin]
+    one.multiwords, one.empty_nodes = [sentence.multiwords], [sentence.empty_nodes]
+    return one

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from headwise.document import Sentence, comment_value, place
+from headwise.batch import Batch
+from headwise.document import comment_value, place
 from headwise.errors import input_error
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ def refusing_conll(pieces: Iterator[str], source: str, remedy: str) -> Iterator[
     yield from pieces
 
 
-def warning_of_changed_forms(sentences: Iterable[Sentence], source: str) -> Iterator[Sentence]:
+def warning_of_changed_forms(sentences: Iterable[Batch], source: str) -> Iterator[Batch]:
     """A spreadsheet doubles quotes and retypes numbers and dates, but leaves `# text` alone."""
     changed = 0
     for sentence in sentences:
@@ -40,11 +41,11 @@ def warning_of_changed_forms(sentences: Iterable[Sentence], source: str) -> Iter
         log.warning("%s: in all, %d sentences do not spell their # text", source, changed)
 
 
-def _changed_form(sentence: Sentence) -> str | None:
-    text = _unspaced(comment_value(sentence, "text") or "")
-    if not text or text == "".join([word.form for word in sentence.words]):
+def _changed_form(one: Batch) -> str | None:
+    text = _unspaced(comment_value(one.comments[0], "text") or "")
+    if not text or text == "".join(one.forms):
         return None
-    offset = 0
+    sentence, offset = one.sentence(), 0
     for token in sentence.tokens:
         form = _unspaced(token.form)
         if not text.startswith(form, offset):

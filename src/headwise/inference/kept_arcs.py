@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from headwise.batch import Batch
 from headwise.decoding.trees import word_on_cycle
-from headwise.document import UNSET, Sentence, Word, place
+from headwise.document import UNSET, place
 from headwise.errors import InputError
 from headwise.inference.network import Floats
 from headwise.model.vocabulary import Vocabulary
@@ -21,47 +22,49 @@ class KeptArcs:
         of_root, of_word = (set(map(_kind, part)) for part in (labels[:split], labels[split:]))
         self._only_root, self._never_root = of_root - of_word, of_word - of_root
 
-    def check(self, sentence: Sentence) -> None:
+    def check(self, one: Batch) -> None:
         """Refuse arcs that no tree has, whether or not its arcs may cross."""
-        words = sentence.words
-        for word in words:
-            if word.head is not None and not 0 <= word.head <= len(words):
-                raise _error(sentence, [word], f"the sentence has no word {word.head}")
-        if first := word_on_cycle([word.head or 0 for word in words]):
-            cycle = [words[first - 1]]
-            while (head := cycle[-1].head) and head != first:
-                cycle.append(words[head - 1])
-            raise _error(sentence, cycle, "a tree has no cycle")
-        heads = self._heads(sentence)
-        tops = [word for word, head in zip(words, heads, strict=True) if head == 0]
+        for id, head in enumerate(one.heads, 1):
+            if head is not None and not 0 <= head <= len(one.heads):
+                raise _error(one, [id], f"the sentence has no word {head}")
+        if first := word_on_cycle([head or 0 for head in one.heads]):
+            cycle = [first]
+            while (head := one.heads[cycle[-1] - 1]) and head != first:
+                cycle.append(head)
+            raise _error(one, cycle, "a tree has no cycle")
+        tops = [id for id, head in enumerate(self._heads(one), 1) if head == 0]
         if len(tops) > 1:
-            raise _error(sentence, tops, "the root has only one child")
-        free = [word for word in words if word.head is None]
-        if not tops and all(_kind(word.deprel) in self._never_root for word in free):
-            raise _error(sentence, free, "no word is left to be the root's child")
+            raise _error(one, tops, "the root has only one child")
+        free = [id for id, head in enumerate(one.heads, 1) if head is None]
+        if not tops and all(_kind(one.deprels[id - 1]) in self._never_root for id in free):
+            raise _error(one, free, "no word is left to be the root's child")
 
-    def restrict(self, sentence: Sentence, scores: Floats) -> None:
+    def restrict(self, one: Batch, scores: Floats) -> None:
         """Forbid, in the words' rows of head scores, each arc that the kept ones rule out."""
-        heads = self._heads(sentence)
+        heads = self._heads(one)
         # Kept arcs join words into pieces, and the word at the top of one has its head outside.
         tops = np.array([0, *(head or id for id, head in enumerate(heads, 1))])
         for _ in range(len(heads).bit_length()):
             tops = tops[tops]
         has_top = 0 in heads
-        for id, (word, head, row) in enumerate(zip(sentence.words, heads, scores, strict=True), 1):
+        for id, (deprel, head, row) in enumerate(zip(one.deprels, heads, scores, strict=True), 1):
             if head is not None:
                 row[:], row[head] = -np.inf, 0
                 continue
             row[tops == id] = -np.inf
-            if has_top or _kind(word.deprel) in self._never_root:
+            if has_top or _kind(deprel) in self._never_root:
                 row[0] = -np.inf
 
-    def crossing(self, sentence: Sentence) -> InputError:
+    def crossing(self, one: Batch) -> InputError:
         """The error for arcs that pass `check`, but that no projective tree has."""
-        words, heads = sentence.words, self._heads(sentence)
+        heads = self._heads(one)
         given = np.array([-1 if head is None else head for head in heads])
-        ids = np.arange(1, len(words) + 1)
-        culprits = [word for word in words if word.head is not None or word.deprel != UNSET]
+        ids = np.arange(1, len(heads) + 1)
+        culprits = [
+            id
+            for id in ids.tolist()
+            if one.heads[id - 1] is not None or one.deprels[id - 1] != UNSET
+        ]
         for id in ids[given > 0]:
             head = given[id - 1]
             low, high = sorted((id, head))
@@ -70,14 +73,14 @@ class KeptArcs:
             leaves = word_under & (given >= 0) & ((given < low) | (given > high))
             enters = head_under & ((ids < low) | (ids > high) | (ids == head))
             if (clash := leaves | enters).any():
-                culprits = [words[id - 1], words[clash.argmax()]]
+                culprits = [id, ids[clash.argmax()]]
                 break
-        return _error(sentence, culprits, "arcs would cross", "use --decoder edmonds")
+        return _error(one, culprits, "arcs would cross", "use --decoder edmonds")
 
-    def _heads(self, sentence: Sentence) -> list[int | None]:
+    def _heads(self, one: Batch) -> list[int | None]:
         return [
-            0 if word.head is None and _kind(word.deprel) in self._only_root else word.head
-            for word in sentence.words
+            0 if head is None and _kind(deprel) in self._only_root else head
+            for head, deprel in zip(one.heads, one.deprels, strict=True)
         ]
 
 
@@ -86,11 +89,13 @@ def _kind(relation: str) -> str:
 
 
 def _error(
-    sentence: Sentence,
-    words: Sequence[Word],
+    one: Batch,
+    ids: Sequence[int],
     cause: str,
     remedy: str = "correct HEAD or DEPREL, or blank it with _",
 ) -> InputError:
+    sentence = one.sentence()
+    words = [sentence.words[id - 1] for id in ids]
     arcs = [
         f"word {word.id} {word.form!r} "
         + (f"as {word.deprel}" if word.head is None else f"with head {word.head}")

@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
 from operator import index
+from typing import Any
 
-from headwise.document import Document, Origin, Sentence
-from headwise.errors import InputError
+from headwise.batch import Batch, Opening
+from headwise.document import Document, Sentence
 from headwise.formats.files import StrPath
-from headwise.formats.tokens import sentence_of
-from headwise.inference.engine import Engine, Options
+from headwise.formats.tokens import sentences_of_words
+from headwise.inference.engine import Engine, EngineSettings
+from headwise.inference.flow import checked, documents, flow
+from headwise.inference.numbering import Numbering
 from headwise.inference.ranking import ranked
-from headwise.inference.request import Request
+from headwise.inference.wanted import Wanted
+from headwise.model.card import facts_of
 from headwise.model.folder import DEFAULT_MODEL, read_model
-from headwise.tokenization.segmenter import number_sentences
 
 
 class Parser:
@@ -21,33 +24,59 @@ class Parser:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def parse(self, text: str, *, probabilities: bool = False) -> Document:
+    @property
+    def info(self) -> dict[str, Any]:
+        """The model's name, language, licence, recipe and dev scores."""
+        return facts_of(self._engine.model)
+
+    def tokenize(self, text: str, *, lines: bool = False) -> Document:
+        """Split raw text into sentences and words, and leave them unannotated."""
+        [document] = self._documents([text], None, lines)
+        return document
+
+    def parse(
+        self, text: str, *, lines: bool = False, enhanced: bool = False, probabilities: bool = False
+    ) -> Document:
         """Split raw text into sentences and words, and annotate them.
 
-        Here and below, `probabilities` fills each sentence's `head_probabilities`.
+        Here and below, `lines` takes each line for one sentence, `enhanced` fills DEPS, and
+        `probabilities` fills each sentence's `head_probabilities`.
         """
         if not isinstance(text, str):
             raise TypeError(
                 f"parse takes one string, not {type(text).__name__}; use pipe(texts) for several, "
                 'or parse_tokens([["Dogs", "bark"]]) for words'
             )
-        [document] = self.pipe([text], probabilities=probabilities)
+        [document] = self.pipe([text], lines=lines, enhanced=enhanced, probabilities=probabilities)
         return document
 
-    def pipe(self, texts: Iterable[str], *, probabilities: bool = False) -> Iterator[Document]:
+    def pipe(
+        self,
+        texts: Iterable[str],
+        *,
+        lines: bool = False,
+        enhanced: bool = False,
+        probabilities: bool = False,
+    ) -> Iterator[Document]:
         """One Document for each text, lazily and in order. Small texts are batched together."""
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts, as in pipe([text]); use parse(text) for one")
-        request = Request(probabilities=probabilities)
-        finished = self._engine.parse_texts(enumerate(map(_checked_text, texts)), request)
-        return (_document(sentences) for _, sentences in chain.from_iterable(finished))
+        return self._documents(texts, Wanted(enhanced=enhanced, probabilities=probabilities), lines)
 
     def parse_tokens(
-        self, sentences: Iterable[Sequence[str]], *, probabilities: bool = False
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        enhanced: bool = False,
+        probabilities: bool = False,
     ) -> Document:
         """Annotate sentences that are already split into words."""
-        given = [_sentence(forms, number) for number, forms in enumerate(sentences, 1)]
-        return _document(list(self.annotate(given, probabilities=probabilities)))
+        given = sentences_of_words(sentences)
+        batches = map(
+            Numbering(),
+            self._annotate(given, Wanted(enhanced=enhanced, probabilities=probabilities)),
+        )
+        return Document([sentence for batch in batches for sentence in batch.sentences()])
 
     def annotate(
         self,
@@ -55,6 +84,7 @@ class Parser:
         *,
         keep_tags: bool = False,
         keep_arcs: bool = False,
+        enhanced: bool = False,
         probabilities: bool = False,
     ) -> Iterator[Sentence]:
         """Annotated copies, lazily and in order.
@@ -62,8 +92,10 @@ class Parser:
         `keep_tags` keeps the tags and lemmas given. `keep_arcs` keeps the heads and relations
         given, and builds the best tree around them.
         """
-        request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, probabilities=probabilities)
-        return self._annotate(sentences, request)
+        wanted = Wanted(
+            keep_tags=keep_tags, keep_arcs=keep_arcs, enhanced=enhanced, probabilities=probabilities
+        )
+        return chain.from_iterable(map(Batch.sentences, self._annotate(_given(sentences), wanted)))
 
     def k_best(
         self,
@@ -72,19 +104,24 @@ class Parser:
         *,
         keep_tags: bool = False,
         keep_arcs: bool = False,
+        enhanced: bool = False,
     ) -> Iterator[list[Sentence]]:
         """As `annotate`, but for each sentence its `k` best trees, or as many as there are."""
-        request = Request(keep_tags=keep_tags, keep_arcs=keep_arcs, k_best=index(k))
-        request.check_decoder(self._engine.annotator.decoder)
-        return map(ranked, self._annotate(sentences, request), count(1))
+        wanted = Wanted(
+            keep_tags=keep_tags, keep_arcs=keep_arcs, enhanced=enhanced, k_best=index(k)
+        )
+        batches, numbers = self._annotate(_given(sentences), wanted), count(1)
+        return (ranked(b, at, next(numbers)).sentences() for b in batches for at in range(len(b)))
 
-    def _annotate(
-        self, sentences: Iterable[Sentence] | Document, request: Request
-    ) -> Iterator[Sentence]:
-        if isinstance(sentences, Document):
-            sentences = sentences.sentences
-        checked = map(_checked_sentence, sentences)
-        return chain.from_iterable(self._engine.parse_words(checked, request))
+    def _annotate(self, sentences: Iterable[Batch], wanted: Wanted) -> Iterator[Batch]:
+        return flow(self._engine, checked(self._engine, sentences, wanted), wanted)
+
+    def _documents(
+        self, texts: Iterable[str], wanted: Wanted | None, lines: bool
+    ) -> Iterator[Document]:
+        opened = ((Opening(prefix=""), _checked_text(text)) for text in texts)
+        parts = documents(self._engine, opened, lines=lines)
+        return _as_documents(map(Numbering(), flow(self._engine, parts, wanted)))
 
     def __repr__(self) -> str:
         return f"<headwise.Parser {self._engine.model.name!r}>"
@@ -103,13 +140,22 @@ def load(
     `threads` defaults to the cores that the process may use, and `precision` to int8 on the CPU
     and float32 on CUDA. The decoder `auto` is the one that training chose.
     """
-    options = Options(threads=threads, precision=precision, device=device, decoder=decoder)
-    return Parser(Engine(read_model(model), options))
+    settings = EngineSettings(threads=threads, precision=precision, device=device, decoder=decoder)
+    return Parser(Engine(read_model(model), settings))
 
 
-def _document(sentences: list[Sentence]) -> Document:
-    number_sentences(sentences, count(1))
-    return Document(sentences)
+def _as_documents(batches: Iterable[Batch]) -> Iterator[Document]:
+    """Each is whole once the next one opens."""
+    unfinished: list[Document] = []
+    for batch in batches:
+        sentences, done = batch.sentences(), 0
+        for at, _ in batch.openings:
+            if unfinished:
+                unfinished[0].sentences += sentences[done:at]
+                yield unfinished.pop()
+            unfinished, done = [Document()], at
+        unfinished[0].sentences += sentences[done:]
+    yield from unfinished
 
 
 def _checked_text(text: str) -> str:
@@ -118,23 +164,14 @@ def _checked_text(text: str) -> str:
     return text
 
 
-def _checked_sentence(sentence: Sentence) -> Sentence:
+def _given(sentences: Iterable[Sentence] | Document) -> Iterator[Batch]:
+    return map(_as_batch, sentences.sentences if isinstance(sentences, Document) else sentences)
+
+
+def _as_batch(sentence: Sentence) -> Batch:
     if not isinstance(sentence, Sentence):
         raise TypeError(
             f"annotate takes Sentences, not {type(sentence).__name__}, "
             'as in annotate(headwise.read("in.conllu"))'
         )
-    return sentence
-
-
-def _sentence(words: Iterable[str], number: int) -> Sentence:
-    forms = list(words)
-    if isinstance(words, str) or not all(isinstance(form, str) for form in forms):
-        raise TypeError(
-            "parse_tokens takes a list of sentences, each a list of strings, "
-            'as in parse_tokens([["Dogs", "bark"]])'
-        )
-    for form in forms:
-        if not form.strip() or "\t" in form or form.splitlines() != [form]:
-            raise InputError(f"sentence {number}: {form!r} is blank, or has a tab or line break")
-    return sentence_of(forms, Origin(line=number))
+    return Batch.of_sentences([sentence])

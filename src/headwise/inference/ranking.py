@@ -1,36 +1,90 @@
-"""The K best trees of a sentence, as K sentences."""
+"""The K best trees of a sentence: found as changes to the best, and written as K sentences."""
 
 import math
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 
-from headwise.document import Sentence, comment_key
+import numpy as np
+
+from headwise.batch import Arc, Batch, Tree
+from headwise.decoding import runners_up
+from headwise.document import UNSET, comment_key, comment_value
+from headwise.inference.calibration import Calibration, Softmax
+from headwise.inference.enhancing import enhance
+from headwise.inference.selection import HeadSelector, ScoredTrees, matrix_of
+from headwise.model.batching import Layout
 
 _OPENS = re.compile(r"new(doc|par)\b|global\.")
+# A row of some ScoredTrees, and another head for it.
+_Change = tuple[int, int]
 
 
-def ranked(sentence: Sentence, number: int) -> list[Sentence]:
-    """A copy for each tree that was found. `number` stands in for a missing `sent_id`."""
-    name, comments = sentence.sent_id or number, sentence.comments
-    keys = list(map(comment_key, comments))
+def best_trees(
+    selector: HeadSelector,
+    calibration: Calibration,
+    trees: ScoredTrees,
+    count: int,
+    kept_labels: Sequence[str],
+) -> list[list[Tree]]:
+    """For each sentence. An arc that several trees have is labelled once."""
+    of_trees = Softmax(trees.head_scores, calibration.sentence_temperature)
+    found: list[list[tuple[float, list[_Change]]]] = []
+    for span, decoder in zip(trees.spans(), trees.decoders, strict=True):
+        rows, best = np.arange(span.start, span.stop), trees.heads[span]
+        others = runners_up(matrix_of(trees.head_scores, span), best.tolist(), count - 1, decoder)
+        each = np.array([best, *others])
+        # Rounding must not make a later tree look better.
+        scores = np.minimum.accumulate(of_trees.log(rows, each).sum(axis=1, dtype=np.float64))
+        changes = [list(zip(rows[h != best], h[h != best], strict=True)) for h in each]
+        found.append(list(zip(scores.tolist(), changes, strict=True)))
+    distinct = list(dict.fromkeys(c for own in found for _, changes in own for c in changes))
+    arcs = _arcs(selector, calibration, trees, distinct, kept_labels) if distinct else {}
+    return [[Tree(score, [arcs[c] for c in changes]) for score, changes in own] for own in found]
+
+
+def _arcs(
+    selector: HeadSelector,
+    calibration: Calibration,
+    trees: ScoredTrees,
+    changes: list[_Change],
+    kept_labels: Sequence[str],
+) -> dict[_Change, Arc]:
+    rows, heads = np.array(changes).T
+    lengths, positions, sequences = trees.layout
+    layout = Layout(lengths, positions[rows], sequences[rows])
+    scores, labels = selector.choose_labels(trees.encoding.states, heads, layout)
+    chances = np.exp(Softmax(trees.head_scores, calibration.head_temperature).log(rows, heads))
+    label_chances = Softmax(scores, calibration.label_temperature).of_best()
+    arcs = {}
+    for at, (row, head) in enumerate(changes):
+        label, chance = kept_labels[trees.words[row]], 1.0
+        if label == UNSET:
+            label, chance = selector.vocabulary.labels[labels[at]], float(label_chances[at])
+        arcs[row, head] = Arc(int(positions[row]) - 1, int(head), label, float(chances[at]), chance)
+    return arcs
+
+
+def ranked(batch: Batch, index: int, number: int) -> Batch:
+    """A copy of one sentence for each of its trees. `number` stands in for a missing `sent_id`."""
+    comments = batch.comments[index]
+    name, keys = comment_value(comments, "sent_id") or number, list(map(comment_key, comments))
     if "sent_id" not in keys:
         at = keys.index("text") if "text" in keys else len(keys)
         comments = [*comments[:at], "# sent_id =", *comments[at:]]
-    trees = []
-    for rank, (score, changes) in enumerate(sentence._trees, 1):
-        changed = {word.id: word for word in changes}
-        tree = replace(
-            sentence,
-            words=[replace(changed.get(word.id, word)) for word in sentence.words],
-            comments=[
-                f"# sent_id = {name}-k{rank}" if comment_key(comment) == "sent_id" else comment
-                for comment in comments
-                if rank == 1 or not _OPENS.match(comment_key(comment))
-            ],
-            confidence=math.exp(score),
-            rank=rank,
-            score=score,
-            _trees=(),
-        )
-        trees.append(tree)
-    return trees
+    copies = []
+    for rank, (score, changes) in enumerate(batch.trees[index], 1):
+        one = batch.only(index)
+        for word, head, deprel, chance, label_chance in changes:
+            one.heads[word], one.deprels[word] = head, deprel
+            one.confidences[word], one.label_confidences[word] = chance, label_chance
+        one.comments[0] = [
+            f"# sent_id = {name}-k{rank}" if comment_key(comment) == "sent_id" else comment
+            for comment in comments
+            if rank == 1 or not _OPENS.match(comment_key(comment))
+        ]
+        one.ranks, one.scores, one.tree_confidences = [rank], [score], [math.exp(score)]
+        one.trees = [()]
+        if changes and one.deps[0] != UNSET:
+            enhance(one)
+        copies.append(one)
+    return Batch.join(copies)

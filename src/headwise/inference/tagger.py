@@ -1,15 +1,37 @@
 """From a network's scores to the tags and lemmas of words."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.document import UNSET, Word
-from headwise.inference.network import Encoding, Floats
+from headwise.batch import Batch
+from headwise.document import UNSET
+from headwise.inference.network import Floats
+from headwise.inference.selection import ScoredTrees
 from headwise.model.cache import FormCache
 from headwise.model.lemmas import look_up
 from headwise.model.vocabulary import TAG_COLUMNS, Tag, Vocabulary
+
+
+class TagColumns(NamedTuple):
+    """Some of a Batch's columns as arrays, since words are tagged out of their order."""
+
+    forms: NDArray[np.object_]
+    lemmas: NDArray[np.object_]
+    tags: NDArray[np.object_]  # [UPOS, XPOS or FEATS, word]
+
+    @classmethod
+    def of(cls, batch: Batch) -> "TagColumns":
+        table = np.empty((5, len(batch.forms)), dtype=object)
+        table[:] = batch.forms, batch.lemmas, batch.upos, batch.xpos, batch.feats
+        return cls(table[0], table[1], table[2:])
+
+    def put(self, batch: Batch) -> None:
+        batch.lemmas, (batch.upos, batch.xpos, batch.feats) = (
+            self.lemmas.tolist(),
+            self.tags.tolist(),
+        )
 
 
 class Tagger:
@@ -19,34 +41,36 @@ class Tagger:
         self._tags, self._rules = vocabulary.tags, vocabulary.lemma_rules
         self._dictionary = vocabulary.lemmas
         self._table = np.array(self._tags, dtype=str).reshape(-1, len(TAG_COLUMNS))
+        self._by_column = np.array(self._tags, dtype=object).reshape(self._table.shape).T.copy()
         self._learned: list[bool] = (self._table != UNSET).any(axis=0).tolist()
         self._lemmas = FormCache(self._lemma)
 
-    def tag(
-        self, words: Sequence[Word], encoding: Encoding, cells: NDArray[np.int64], keep: bool
-    ) -> None:
-        """`cells` gives each word's row in the encoding."""
+    def tag(self, columns: TagColumns, trees: ScoredTrees, *, keep: bool) -> None:
+        encoding, words, cells = trees.encoding, trees.words, trees.layout.cells()
+        tags = columns.tags[:, words]
         if encoding.tags is not None:
-            best = encoding.tags.argmax(axis=1)[cells].tolist()
+            given, tags = tags, self._by_column[:, encoding.tags.argmax(axis=1)[cells]]
             if keep or not all(self._learned):
-                for word, cell, index in zip(words, cells, best, strict=True):
-                    tag = self._merged(word, self._tags[index], encoding.tags[cell], keep)
-                    word.upos, word.xpos, word.feats = tag
-            else:
-                for word, index in zip(words, best, strict=True):
-                    word.upos, word.xpos, word.feats = self._tags[index]
+                for at in np.flatnonzero((given != UNSET).any(axis=0)):
+                    scores = encoding.tags[cells[at]]
+                    tags[:, at] = self._merged(
+                        tuple(given[:, at]), tuple(tags[:, at]), scores, keep
+                    )
+            columns.tags[:, words] = tags
         if encoding.lemma_rules is not None:
-            best = encoding.lemma_rules.argmax(axis=1)[cells].tolist()
-            for word, cell, index in zip(words, cells.tolist(), best, strict=True):
-                if not keep or word.lemma == UNSET:
-                    lemma = self._lemmas[word.form, word.upos, word.xpos, index]
-                    word.lemma = lemma or self._best_fitting(word.form, encoding.lemma_rules[cell])
+            forms, rules = columns.forms[words].tolist(), encoding.lemma_rules.argmax(axis=1)[cells]
+            keys = zip(forms, *tags[:2].tolist(), rules.tolist(), strict=True)
+            lemmas = list(map(self._lemmas.__getitem__, keys))
+            if not all(lemmas):
+                lemmas = [
+                    lemma or self._best_fitting(form, encoding.lemma_rules[cell])
+                    for lemma, form, cell in zip(lemmas, forms, cells.tolist(), strict=True)
+                ]
+            is_open = columns.lemmas[words] == UNSET if keep else slice(None)
+            columns.lemmas[words[is_open]] = np.array(lemmas, dtype=object)[is_open]
 
-    def _merged(self, word: Word, best: Tag, scores: Floats, keep: bool) -> Tag:
+    def _merged(self, given: Tag, best: Tag, scores: Floats, keep: bool) -> Tag:
         """The word's own values where they stay, and the likeliest that go with them elsewhere."""
-        given = (word.upos, word.xpos, word.feats)
-        if given == (UNSET, UNSET, UNSET):
-            return best
         kept = [
             value != UNSET and (keep or not learned)
             for value, learned in zip(given, self._learned, strict=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from headwise.errors import HeadwiseError, needs_extra
-from headwise.inference.engine import Engine, Options
+from headwise.inference.engine import Engine, EngineSettings
 from headwise.integrations.corpus import Corpus, Outcome, Task
 from headwise.model.folder import Model
 
@@ -28,14 +28,14 @@ _engines: dict[str, Engine] = {}
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """The `ray` module, connected. A local Ray lives as long as the block."""
-    settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     if address == LOCAL:
         os.environ.update(_LOCAL_ENVIRONMENT)
-        settings["include_dashboard"] = False
+        options["include_dashboard"] = False
     with needs_extra("ray"):
         import ray
     try:
-        ray.init(address, **settings)
+        ray.init(address, **options)
     except (OSError, ValueError, RuntimeError) as error:
         raise HeadwiseError(f"--ray-address {address}: cannot connect: {error}") from error
     try:
@@ -48,7 +48,7 @@ def parse_on_ray(
     corpus: Corpus,
     tasks: list[Task],
     model: Model,
-    options: Options,
+    settings: EngineSettings,
     address: str,
     workers: int | None,
 ) -> Iterator[Outcome]:
@@ -56,7 +56,7 @@ def parse_on_ray(
     if not tasks:
         return
     with connected(address) as ray:
-        needs = {"CPU": options.threads or 1, "GPU": int(options.device == "cuda")}
+        needs = {"CPU": settings.threads or 1, "GPU": int(settings.device == "cuda")}
         if address == LOCAL:  # A cluster may still grow.
             for resource, amount in needs.items():
                 if amount > ray.cluster_resources().get(resource, 0):
@@ -73,7 +73,7 @@ def parse_on_ray(
             limit = workers or 2 * max(1, int(ray.cluster_resources().get("CPU", 0)))
             while waiting and len(running) < limit:
                 task = waiting.pop()
-                running[remote.remote(corpus, task, shared, options)] = task
+                running[remote.remote(corpus, task, shared, settings)] = task
             [done], _ = ray.wait(list(running))
             task = running.pop(done)
             try:
@@ -83,11 +83,11 @@ def parse_on_ray(
     corpus.remove_scratch_files()
 
 
-def _parse_file(corpus: Corpus, task: Task, shared: list[Any], options: Options) -> Outcome:
+def _parse_file(corpus: Corpus, task: Task, shared: list[Any], settings: EngineSettings) -> Outcome:
     import ray
 
     key = shared[0].hex()
     if key not in _engines:
         _engines.clear()
-        _engines[key] = Engine(ray.get(shared[0]), options)
+        _engines[key] = Engine(ray.get(shared[0]), settings)
     return corpus.parse(_engines[key], task)

@@ -12,10 +12,11 @@ from typing import NamedTuple
 from headwise.errors import HeadwiseError, InputError, UsageError
 from headwise.formats import EXTENSIONS
 from headwise.formats.files import uncompressed_name
+from headwise.formats.output import writer_for
 from headwise.formats.writing import SCRATCH_FILES, open_output
 from headwise.inference.engine import Engine
-from headwise.inference.files import Reading, Skipped, parse_files
-from headwise.render.output import writer_for
+from headwise.inference.inputs import Inputs, InputSettings
+from headwise.inference.wanted import Wanted
 
 MOST_WARNINGS = 1000
 
@@ -43,7 +44,8 @@ class Corpus:
     input: Path
     output: Path
     format: str
-    reading: Reading
+    reading: InputSettings
+    wanted: Wanted
 
     def plan(self) -> Plan:
         """Paths are absolute, since workers have working folders of their own."""
@@ -75,17 +77,18 @@ class Corpus:
         )
 
     def parse(self, engine: Engine, task: Task) -> Outcome:
-        writer, words, skipped = writer_for(self.format), 0, Skipped()
+        writer = writer_for(self.format, confidence=self.wanted.confidences)
+        inputs, words = Inputs([task.source], self.reading), 0
         try:
             with _gathered_warnings() as warnings, open_output(task.target) as file:
-                for window in parse_files(engine, [task.source], self.reading, skipped):
-                    file.writelines(map(writer, window))
-                    words += sum(len(sentence.words) for sentence in window)
+                for batch in inputs.parse(engine, self.wanted):
+                    file.write(writer(batch))
+                    words += len(batch.forms)
         except HeadwiseError as error:
             return Outcome(error=str(error))
         except OSError as error:
             return Outcome(error=f"{task.target}: cannot be written: {error.strerror}")
-        return Outcome(words, skipped=skipped.count, warnings=warnings)
+        return Outcome(words, skipped=inputs.skipped.count, warnings=warnings)
 
     def remove_scratch_files(self) -> None:
         """A killed worker cannot remove its own."""

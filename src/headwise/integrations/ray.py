@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from headwise.batch import Batch
 from headwise.formats.files import StrPath
+from headwise.formats.output import writer_for
 from headwise.inference.parser import load
 from headwise.model.folder import DEFAULT_MODEL
-from headwise.render.output import writer_for
 
 __all__ = ["ParseBatch"]
 
@@ -33,5 +34,7 @@ class ParseBatch:
 
     def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
         texts = ("" if text is None else text for text in batch[self._text_field])
-        parses = ["".join(map(self._writer, doc.sentences)) for doc in self._parser.pipe(texts)]
+        parses = [
+            self._writer(Batch.of_sentences(doc.sentences)) for doc in self._parser.pipe(texts)
+        ]
         return {**batch, self._format: np.array(parses, dtype=object)}

@@ -4,30 +4,39 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
 from spacy.tokens import Doc, Span, Token
 
-from headwise.document import UNSET, Origin, Sentence, Word
+from headwise.batch import Batch, Opening
+from headwise.document import UNSET, Origin
 from headwise.errors import InputError
 from headwise.formats.files import StrPath
-from headwise.inference.annotator import LONGEST_GIVEN_SENTENCE
-from headwise.inference.engine import WINDOW_CHARACTERS, Engine, Options
-from headwise.inference.request import Request
+from headwise.inference.engine import Engine, EngineSettings
+from headwise.inference.flow import LONGEST_GIVEN_SENTENCE, checked, documents, flow
 from headwise.inference.streams import windows
+from headwise.inference.wanted import Wanted
 from headwise.model.card import model_card
 from headwise.model.folder import CARD, DEFAULT_MODEL, find_model, read_model, write_model
-from headwise.tokenization.passages import read_passages
 
 ROOT_LABEL, SPACE_LABEL, SPACE_TAG = "ROOT", "dep", "_SP"
 
 
+class _Row(NamedTuple):
+    lemma: str
+    upos: str
+    xpos: str
+    feats: str
+    head: int | None
+    deprel: str
+
+
 class Component:
-    def __init__(self, model: StrPath, options: Options, keep_tags: bool) -> None:
-        self._model, self._options, self._keep_tags = model, options, keep_tags
+    def __init__(self, model: StrPath, settings: EngineSettings, keep_tags: bool) -> None:
+        self._model, self._settings, self._keep_tags = model, settings, keep_tags
 
     @cached_property
     def _loaded(self) -> tuple[Engine, str]:
@@ -35,7 +44,7 @@ class Component:
         model, card = read_model(self._model), find_model(self._model) / CARD
         is_own = card.is_file() and not card.is_symlink()
         credits = card.read_text("utf-8", "replace") if is_own else model_card(model)
-        return Engine(model, self._options), credits
+        return Engine(model, self._settings), credits
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
@@ -65,14 +74,12 @@ class Component:
             for number, span in enumerate(of_doc, 1)
             if _words_of(span)
         )
-        parsed = chain.from_iterable(engine.parse_words(given, Request(keep_tags=self._keep_tags)))
+        wanted = Wanted(keep_tags=self._keep_tags, confidences=False)
+        parsed = chain.from_iterable(
+            map(_rows, flow(engine, checked(engine, given, wanted), wanted))
+        )
         for doc, of_doc in zip(docs, spans, strict=True):
-            arcs = [
-                arc
-                for span in of_doc
-                for arc in _fill(span, next(parsed).words if _words_of(span) else [])
-            ]
-            _set_arcs(doc, arcs)
+            _set_arcs(doc, [arc for span in of_doc for arc in _fill(span, parsed)])
 
 
 @Language.factory(
@@ -98,7 +105,9 @@ def make_component(
     precision: str | None,
     device: str,
 ) -> Component:
-    return Component(model, Options(threads=threads, precision=precision, device=device), keep_tags)
+    return Component(
+        model, EngineSettings(threads=threads, precision=precision, device=device), keep_tags
+    )
 
 
 def _predict_starts(engine: Engine, docs: Sequence[Doc]) -> list[set[int]]:
@@ -109,21 +118,19 @@ def _predict_starts(engine: Engine, docs: Sequence[Doc]) -> list[set[int]]:
         for found, doc in zip(starts, docs, strict=True)
         if not doc.has_annotation("SENT_START", require_complete=True)
     ]
-    if undecided and engine.annotator.vocabulary.input_column:
+    if undecided and engine.vocabulary.input_column:
         raise InputError(
             f"{engine.model.name} reads sentences with tags; "
             "put a sentencizer and a tagger before it in the pipeline"
         )
-    passages = (
-        (found, passage)
-        for found, doc in undecided
-        for passage in read_passages([doc.text], engine.segmenter.last_end)
-        if passage
-    )
-    for window in windows(passages, lambda pair: len(pair[1].text), WINDOW_CHARACTERS):
-        segmented = engine.segmenter.segment([passage for _, passage in window])
-        for (found, _), sentences in zip(window, segmented, strict=True):
-            found.update(sentence.words[0].start or 0 for sentence in sentences)
+    texts, found = ((Opening(), doc.text) for _, doc in undecided), iter(undecided)
+    current: set[int] = set()
+    for batch in flow(engine, documents(engine, texts), None):
+        firsts, done = [batch.starts[word] or 0 for word in batch.bounds[:-1]], 0
+        for at, _ in batch.openings:
+            current.update(firsts[done:at])
+            current, done = next(found)[0], at
+        current.update(firsts[done:])
     return starts
 
 
@@ -145,19 +152,25 @@ def _words_of(span: Span) -> list[Token]:
     return [token for token in span if not token.is_space]
 
 
-def _sentence(span: Span, number: int) -> Sentence:
-    words = []
-    for id, token in enumerate(_words_of(span), 1):
-        columns = (token.lemma_, token.pos_, token.tag_, str(token.morph))
-        lemma, upos, xpos, feats = (column or UNSET for column in columns)
-        words.append(Word(id, token.text, lemma, upos, xpos, feats))
-    return Sentence(words, _origin=Origin("<Doc>", number))
+def _sentence(span: Span, number: int) -> Batch:
+    tokens = _words_of(span)
+    one = Batch.of_forms([token.text for token in tokens], [len(tokens)])
+    given = [(token.lemma_, token.pos_, token.tag_, str(token.morph)) for token in tokens]
+    one.lemmas, one.upos, one.xpos, one.feats = (
+        [value or UNSET for value in column] for column in zip(*given, strict=True)
+    )
+    one.origins = [Origin("<Doc>", number)]
+    return one
 
 
-def _fill(span: Span, words: Sequence[Word]) -> list[tuple[int, str]]:
+def _rows(batch: Batch) -> Iterator[_Row]:
+    return map(_Row, batch.lemmas, batch.upos, batch.xpos, batch.feats, batch.heads, batch.deprels)
+
+
+def _fill(span: Span, rows: Iterator[_Row]) -> list[tuple[int, str]]:
     """Set the tags of a sentence's tokens, and return each one's head and relation."""
     positions = [token.i for token in _words_of(span)]
-    word_at = dict(zip(positions, words, strict=True))
+    word_at = {position: next(rows) for position in positions}
     # Whitespace hangs on the word before it, or else on the one after.
     neighbour = positions[0] if positions else span.start
     arcs = []
@@ -173,13 +186,13 @@ def _fill(span: Span, words: Sequence[Word]) -> list[tuple[int, str]]:
     return arcs
 
 
-def _set_tags(token: Token, word: Word) -> None:
+def _set_tags(token: Token, word: _Row) -> None:
     # A treebank may have coarse tags and features that spaCy, which follows UD, has no room for.
     if word.upos in UNIVERSAL_TAGS:
         token.pos_ = word.upos
     if (tag := word.upos if word.xpos == UNSET else word.xpos) != UNSET:
         token.tag_ = tag
-    if word.lemma != UNSET or word.form == UNSET:
+    if word.lemma != UNSET or token.text == UNSET:
         token.lemma_ = word.lemma
     features = [pair for pair in word.feats.split("|") if pair.count("=") == 1]
     token.set_morph("|".join(features))  # type: ignore[attr-defined]

@@ -49,7 +49,7 @@ class Layout(NamedTuple):
     sequences: NDArray[np.int64]
 
     @classmethod
-    def of(cls, counts: Sequence[int], *, root: bool = False) -> "Layout":
+    def of(cls, counts: Sequence[int] | NDArray[np.int64], *, root: bool = False) -> "Layout":
         """With `root`, position 0 of each sequence is left free, and counts towards its length."""
         sizes = np.array(counts, dtype=np.int64)
         sequences = np.arange(len(sizes)).repeat(sizes)

@@ -1,6 +1,8 @@
 """A model described for people: its card, which `headwise info` prints too."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
 
 from headwise.errors import ModelError
 from headwise.model.folder import Model
@@ -17,6 +19,13 @@ METRICS = {
 }
 # In Markdown, these could turn a file's name into markup.
 _ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>[]|*`\\\n\r"}
+
+
+def facts_of(model: Model) -> dict[str, Any]:
+    """For programs. It shares nothing with the model."""
+    manifest = asdict(model.manifest)
+    keys = ("language", "licence", "recipe", "dev_scores")
+    return {"name": model.name} | {key: manifest.get(key) for key in keys}
 
 
 def describe(model: Model) -> str:

@@ -1,13 +1,13 @@
 """Words to the ids that a network embeds."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.document import Word
+from headwise.batch import Batch
 from headwise.model.cache import FormCache
 from headwise.model.spelling import SPELLING_FEATURES, spelling_features, word_key
 from headwise.model.subwords import SUBWORDS_PER_WORD, SubwordSplitter
@@ -33,15 +33,12 @@ class Featurizer:
         self._pack = struct.Struct(f"{self.width}i").pack
         self._rows = FormCache(self._spelled_row)
 
-    def of_words(self, words: Sequence[Word]) -> NDArray[np.int32]:
+    def of_batch(self, batch: Batch) -> NDArray[np.int32]:
         if self._column is None:
-            return self.of_forms([word.form for word in words])
+            return self.of_forms(batch.forms)
         rows = [
-            (
-                self._words.get(word_key(word.form), UNKNOWN),
-                self._others.get(getattr(word, self._column), UNKNOWN),
-            )
-            for word in words
+            (self._words.get(word_key(form), UNKNOWN), self._others.get(tag, UNKNOWN))
+            for form, tag in zip(batch.forms, getattr(batch, self._column), strict=True)
         ]
         return np.array(rows, dtype=np.int32)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from headwise.document import Sentence
-from headwise.render.layout import printable
+from headwise.formats.escaping import printable
 from headwise.render.svg import HIGHLIGHT, NO_SENTENCES, Picture, format_picture
 
 # Paper cannot scroll, so there a wide tree shrinks.

@@ -5,14 +5,11 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import regex
-
-from headwise.document import UNSET, Sentence, Word
+from headwise.document import UNSET, Sentence
+from headwise.formats.arcs import head_word, label_of, levels
 
 # In pixels.
 LEG_GAP = 8
-# Controls, direction overrides, line separators, and what XML forbids.
-_UNSAFE = regex.compile(r"[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 class Arc(NamedTuple):
@@ -45,26 +42,6 @@ class Room(NamedTuple):
     distance: float
 
 
-def printable(text: str) -> str:
-    """The text with anything that a terminal would obey spelled as a Python escape."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def head_word(word: Word, sentence: Sentence) -> int | None:
-    """The id of the word's head, if that is another word of the sentence."""
-    if word.head and word.head != word.id and 0 < word.head <= len(sentence.words):
-        return word.head
-    return None
-
-
-def label_of(word: Word, sentence: Sentence) -> str:
-    """The relation, and the HEAD column too where no arc can show it."""
-    label = printable(word.deprel)
-    if word.head == 0 or head_word(word, sentence) or (word.head is None and label == UNSET):
-        return label
-    return f"{label} (head {UNSET if word.head is None else word.head})"
-
-
 def arcs_of(sentence: Sentence) -> list[Arc]:
     """An arc for each word that has a head or a relation."""
     arcs = [
@@ -75,17 +52,6 @@ def arcs_of(sentence: Sentence) -> list[Arc]:
     heights = levels([arc.span for arc in arcs if arc.head])
     top, rest = max(heights, default=0) + 1, iter(heights)
     return [arc._replace(level=next(rest) if arc.head else top) for arc in arcs]
-
-
-def levels(spans: Sequence[tuple[int, int]]) -> list[int]:
-    """A level from 1 for each half-open span, above every shorter span that it overlaps."""
-    skyline = [0] * max((end for _, end in spans), default=0)
-    result = [0] * len(spans)
-    for index in sorted(range(len(spans)), key=lambda index: spans[index][1] - spans[index][0]):
-        start, end = spans[index]
-        result[index] = max(skyline[start:end]) + 1
-        skyline[start:end] = [result[index]] * (end - start)
-    return result
 
 
 def posts_of(arcs: list[Arc]) -> dict[Arc, list[Leg]]:

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from headwise.document import UNSET, Sentence
+from headwise.formats.escaping import printable
 from headwise.render.layout import (
     LEG_GAP,
     Arc,
@@ -15,7 +16,6 @@ from headwise.render.layout import (
     arcs_of,
     place_for_label,
     posts_of,
-    printable,
     spread,
 )
 from headwise.render.widths import text_width

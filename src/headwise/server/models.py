@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from headwise.errors import InputError, UsageError
-from headwise.inference.engine import Engine, Options
+from headwise.inference.engine import Engine, EngineSettings
 from headwise.model.folder import read_model
 
 _NAMED = re.compile(r"([\w.-]+)=(.+)")
@@ -16,7 +16,7 @@ _NAMED = re.compile(r"([\w.-]+)=(.+)")
 class Models:
     """Loaded from arguments of the form MODEL or ID=MODEL. The first is the default."""
 
-    def __init__(self, arguments: Iterable[str], options: Options) -> None:
+    def __init__(self, arguments: Iterable[str], settings: EngineSettings) -> None:
         self.engines: dict[str, Engine] = {}
         for argument in arguments:
             named = _NAMED.fullmatch(argument)
@@ -26,7 +26,7 @@ class Models:
             if id in self.engines:
                 raise UsageError(f"two models are called {id}; rename one with -m ID={source}")
             # Messages quote the name, and clients have no business with the server's paths.
-            self.engines[id] = Engine(replace(read_model(source), name=id), options)
+            self.engines[id] = Engine(replace(read_model(source), name=id), settings)
         self.default = next(iter(self.engines))
 
     def find(self, id: str | None) -> Engine:
@@ -40,5 +40,5 @@ class Models:
 
 
 def steps_of(engine: Engine) -> list[str]:
-    reads_tags = engine.annotator.vocabulary.input_column
+    reads_tags = engine.vocabulary.input_column
     return ["parser"] if reads_tags else ["tokenizer", "tagger", "parser"]

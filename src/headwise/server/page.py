@@ -7,12 +7,13 @@ import numpy as np
 
 from headwise.document import UNSET, Sentence
 from headwise.errors import InputError
-from headwise.formats.conll import format_conllu
+from headwise.formats.output import dumps
+from headwise.formats.record import Schema
 from headwise.inference.engine import Engine
-from headwise.inference.request import Request
-from headwise.render.output import draw
+from headwise.inference.parser import Parser
+from headwise.inference.wanted import Wanted
+from headwise.render.drawing import draw
 from headwise.server.api import check_text, parse_text
-from headwise.server.schemas import Schema
 from headwise.server.udpipe_formats import read_input
 
 LIKELIEST_HEADS = 5
@@ -46,8 +47,8 @@ def trees_of(engine: Engine, asked: Text) -> list[dict[str, object]]:
             f"the page takes {PAGE_CHARACTERS:,} characters, and this text has "
             f"{len(asked.text):,}; use headwise parse or the API"
         )
-    sentences = parse_text(engine, asked.text, Request(probabilities=True), lines=asked.lines)
-    return list(map(_tree, sentences))
+    batches = parse_text(engine, asked.text, Wanted(probabilities=True), lines=asked.lines)
+    return [_tree(sentence) for batch in batches for sentence in batch.sentences()]
 
 
 def tree_around(engine: Engine, asked: Choices) -> dict[str, object]:
@@ -55,8 +56,9 @@ def tree_around(engine: Engine, asked: Choices) -> dict[str, object]:
         case [sentence]:
             for word in sentence.words:
                 word.head, word.deprel = asked.heads.get(word.id), UNSET
-            request = Request(keep_tags=True, keep_arcs=True, probabilities=True)
-            [[parsed]] = engine.parse_words([sentence], request)
+            [parsed] = Parser(engine).annotate(
+                [sentence], keep_tags=True, keep_arcs=True, probabilities=True
+            )
             return _tree(parsed)
     raise InputError("conllu must hold one sentence")
 
@@ -93,6 +95,6 @@ def _tree(sentence: Sentence) -> dict[str, object]:
     return {
         "text": sentence.text,
         "confidence": sentence.confidence,
-        "conllu": format_conllu(sentence),
+        "conllu": dumps(sentence),
         "words": words,
     }

@@ -9,7 +9,7 @@ from dataclasses import replace
 import uvicorn
 
 from headwise.errors import HeadwiseError
-from headwise.inference.engine import Options
+from headwise.inference.engine import EngineSettings
 from headwise.inference.workers import usable_cores
 from headwise.server.app import create_app
 from headwise.server.limits import REQUEST_BYTES, Workers
@@ -18,16 +18,16 @@ from headwise.server.models import Models
 
 def run_server(
     sources: Iterable[str],
-    options: Options,
+    settings: EngineSettings,
     *,
     host: str,
     port: int,
     queue: int,
     say: Callable[[str], None],
 ) -> None:
-    """Serve until interrupted. Each request has one thread, and `options.threads` run at once."""
-    models = Models(sources, replace(options, threads=1))
-    app = create_app(models, Workers(options.threads or usable_cores(), queue))
+    """Serve until interrupted. Each request has one thread, and `settings.threads` run at once."""
+    models = Models(sources, replace(settings, threads=1))
+    app = create_app(models, Workers(settings.threads or usable_cores(), queue))
     # It would log the faults of forms, which their senders are told anyway.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     config = uvicorn.Config(

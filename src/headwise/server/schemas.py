@@ -1,11 +1,8 @@
 """What the JSON routes take and give. FastAPI checks requests by these, and documents them."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
-
-class Schema:
-    __pydantic_config__: ClassVar = {"extra": "forbid", "use_attribute_docstrings": True}
+from headwise.formats.record import Schema, Sentence
 
 
 @dataclass
@@ -18,53 +15,6 @@ class ParseRequest(Schema):
     """Whether the text has one sentence a line."""
     model: str | None = None
     """An id from /models. Default: the first."""
-
-
-@dataclass
-class Word(Schema):
-    id: int
-    """From 1 in each sentence."""
-    form: str
-    lemma: str | None
-    upos: str | None
-    xpos: str | None
-    feats: str | None
-    head: int
-    """The id of its head, or 0 for the root."""
-    deprel: str
-    deps: str | None
-    misc: str | None
-    start: int | None
-    """Its first character in the text, counted in code points from 0."""
-    end: int | None
-    """The character after its last."""
-    confidence: float
-    """The chance that the head is right."""
-    label_confidence: float
-    """The chance that the relation is right, given the head."""
-
-
-@dataclass
-class MultiwordToken(Schema):
-    first: int
-    """The id of its first word."""
-    last: int
-    form: str
-    misc: str | None
-    start: int
-    end: int
-
-
-@dataclass
-class Sentence(Schema):
-    sent_id: str
-    text: str
-    words: list[Word]
-    multiword_tokens: list[MultiwordToken]
-    comments: list[str]
-    """As in CoNLL-U."""
-    confidence: float
-    """The chance that every head is right."""
 
 
 @dataclass

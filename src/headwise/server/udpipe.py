@@ -1,17 +1,16 @@
 """What `/process` of the UDPipe REST protocol does with its parameters."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import tee
 
 from headwise.document import Sentence
 from headwise.errors import InputError, check_choice
-from headwise.inference.engine import WINDOW_CHARACTERS, WINDOW_WORDS, Engine
-from headwise.inference.request import Request
-from headwise.inference.streams import windows
+from headwise.inference.engine import Engine
+from headwise.inference.parser import Parser
+from headwise.server.api import parse_text
 from headwise.server.models import Models, steps_of
 from headwise.server.spacing import mark_tokens
 from headwise.server.udpipe_formats import INPUTS, OUTPUTS, as_document, read_input, write_output
-from headwise.tokenization.passages import read_passages
 
 # Each step, with the options that it takes.
 STEPS = {"tokenizer": ("presegmented", "ranges", "normalized_spaces"), "tagger": (), "parser": ()}
@@ -75,24 +74,21 @@ def _options(owner: str, given: str, known: Sequence[str]) -> set[str]:
 
 
 def _tokenize(engine: Engine, text: str, options: set[str]) -> Iterator[Sentence]:
-    segmenter = engine.segmenter
-    passages = read_passages([text], segmenter.last_end, lines="presegmented" in options)
-    stream = windows(passages, lambda passage: len(passage.text), WINDOW_CHARACTERS)
-    sentences = chain.from_iterable(chain.from_iterable(map(segmenter.segment, stream)))
+    sentences = as_document(parse_text(engine, text, None, lines="presegmented" in options))
     spaces, ranges = "normalized_spaces" not in options, "ranges" in options
-    return as_document(mark_tokens(sentences, text, spaces=spaces, ranges=ranges))
+    return mark_tokens(sentences, text, spaces=spaces, ranges=ranges)
 
 
 def _annotate(
     engine: Engine, sentences: Iterable[Sentence], *, tag: bool, parse: bool
 ) -> Iterator[Sentence]:
     """One pass predicts everything, so the columns of a step that is off are put back."""
-    for window in windows(sentences, lambda sentence: len(sentence.words), WINDOW_WORDS):
-        annotated = chain.from_iterable(engine.parse_words(window, Request(keep_tags=not tag)))
-        for given, sentence in zip(window, annotated, strict=True):
-            if not (tag and parse):
-                _copy_tags(*((sentence, given) if tag else (given, sentence)))
-            yield sentence if parse else given
+    originals, again = tee(sentences)
+    annotated = Parser(engine).annotate(again, keep_tags=not tag)
+    for given, sentence in zip(originals, annotated, strict=True):
+        if not (tag and parse):
+            _copy_tags(*((sentence, given) if tag else (given, sentence)))
+        yield sentence if parse else given
 
 
 def _copy_tags(source: Sentence, target: Sentence) -> None:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count, groupby
+from itertools import chain, groupby
 
+from headwise.batch import Batch
 from headwise.document import Origin, Sentence, spell
-from headwise.formats.conll import format_conllu
 from headwise.formats.conll_reader import read_conll
 from headwise.formats.files import BYTE_ORDER_MARK
+from headwise.formats.output import dumps
 from headwise.formats.tokens import sentence_of
+from headwise.inference.numbering import Numbering
 from headwise.server.spacing import with_spaces
-from headwise.tokenization.segmenter import number_sentences
 
 SOURCE = "data"
 # Each format, with the options that it takes.
@@ -33,16 +34,14 @@ def read_input(data: str, format: str) -> Iterator[Sentence]:
     unmarked = (line.removeprefix(BYTE_ORDER_MARK) for line in re.split(r"\r\n?|\n", data))
     lines = enumerate(unmarked, 1)
     if format == "conllu":
-        return read_conll(lines, SOURCE, format)
+        return map(Batch.sentence, read_conll(lines, SOURCE, format))
     blocks = _horizontal(lines) if format == "horizontal" else _vertical(lines)
-    return as_document(_sentence(block, format) for block in blocks)
+    return as_document(map(Numbering(), (_sentence(block, format) for block in blocks)))
 
 
-def as_document(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    """New sentences with the comments that UDPipe gives them."""
-    ids = count(1)
-    for index, sentence in enumerate(sentences):
-        number_sentences([sentence], ids)
+def as_document(batches: Iterable[Batch]) -> Iterator[Sentence]:
+    """New sentences with the comment that UDPipe gives the first."""
+    for index, sentence in enumerate(chain.from_iterable(map(Batch.sentences, batches))):
         if index == 0:
             sentence.comments.insert(0, "# newdoc")
         yield sentence
@@ -65,17 +64,17 @@ def _vertical(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
         opens = is_blank and (opens or len(texts) > 1)
 
 
-def _sentence(block: _Block, format: str) -> Sentence:
+def _sentence(block: _Block, format: str) -> Batch:
     line, words, opens_paragraph = block
     forms = [" ".join(word.split()) for word in words if word.strip()]
     sentence = sentence_of(forms, Origin(SOURCE, line, format))
     if opens_paragraph:
-        sentence.comments.insert(0, "# newpar")
+        sentence.comments[0].insert(0, "# newpar")
     return sentence
 
 
 _WRITERS: dict[str, Callable[[Sentence], str]] = {
-    "conllu": format_conllu,
+    "conllu": dumps,
     "horizontal": lambda sentence: (
         " ".join(word.form.replace(" ", NO_BREAK_SPACE) for word in sentence.words) + "\n"
     ),

@@ -2,14 +2,15 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise, repeat
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.document import NO_SPACE_AFTER, UNSET, Sentence, Token, Word
+from headwise.batch import Batch
+from headwise.document import NO_SPACE_AFTER, UNSET, Token
 from headwise.model.batching import Layout, batches_by_length
 from headwise.model.cache import FormCache
 from headwise.model.features import Featurizer
@@ -63,19 +64,18 @@ class Segmenter:
         self._lexicon = Lexicon(vocabulary.whole_chunks, vocabulary.grams)
         self._listed = FormCache[str, bool](lambda form: token_key(form) in vocabulary.multiwords)
 
-    def segment(self, passages: Sequence[Passage]) -> list[list[Sentence]]:
-        """The sentences of each passage, with `# newpar` and `# text` but no ids."""
+    def segment(self, passages: Sequence[Passage]) -> tuple[Batch, list[int]]:
+        """Sentences with `# newpar` and `# text` but no ids, and how many each passage has."""
         if not passages:
-            return []
+            return Batch.of_forms([], []), []
         tokenized = self._tokenize([passage.text for passage in passages])
         for passage, words in zip(passages, tokenized, strict=True):
             words.gaps[-1] = PARAGRAPH_END if passage.space_after else NO_SPACE
-        return [
-            _sentences(passage, words, sentence_lengths(odds, split=not passage.is_line))
-            for passage, words, odds in zip(
-                passages, tokenized, self._end_odds(tokenized), strict=True
-            )
+        lengths = [
+            sentence_lengths(odds, split=not passage.is_line)
+            for passage, odds in zip(passages, self._end_odds(tokenized), strict=True)
         ]
+        return _batch(passages, tokenized, lengths), list(map(len, lengths))
 
     def last_end(self, text: str, forced: bool) -> int:
         """See `passages.LastEnd`."""
@@ -170,36 +170,23 @@ def score_sequences(
     return result
 
 
-def _sentences(passage: Passage, words: _Words, lengths: list[int]) -> list[Sentence]:
-    text, offset = blank_separators(passage.text), passage.offset
-    # Positional arguments make this the cheapest way to build the many Words.
-    unset = repeat(UNSET)
-    every_word = list(
-        map(
-            Word,
-            chain.from_iterable(range(1, length + 1) for length in lengths),
-            words.forms,
-            *(unset, unset, unset, unset, repeat(None), unset, unset),
-            map(_MISC_OF_GAP.__getitem__, words.gaps),
-            map(offset.__add__, words.starts),
-            map(offset.__add__, words.ends),
-        )
-    )
-    bounds, sentences = [0, *accumulate(lengths)], []
-    for first, stop in pairwise(bounds):
-        typed = text[words.starts[first] : words.ends[stop - 1]]
-        sentences.append(Sentence(every_word[first:stop], [f"# text = {' '.join(typed.split())}"]))
-    for first, last, start, end in words.multiwords:
-        head, tail = every_word[first], every_word[last]
-        token = Token(head.id, tail.id, text[start:end], tail.misc, offset + start, offset + end)
-        sentences[bisect_right(bounds, first) - 1]._multiwords.append(token)
-        tail.misc = UNSET
-    if passage.opens_paragraph:
-        sentences[0].comments.insert(0, "# newpar")
-    return sentences
-
-
-def number_sentences(sentences: Iterable[Sentence], ids: Iterator[int], prefix: str = "") -> None:
-    """Put `# sent_id` before `# text`, which is the last comment of a sentence that we made."""
-    for sentence in sentences:
-        sentence.comments.insert(-1, f"# sent_id = {prefix}{next(ids)}")
+def _batch(passages: Sequence[Passage], tokenized: list[_Words], lengths: list[list[int]]) -> Batch:
+    forms = list(chain.from_iterable(words.forms for words in tokenized))
+    batch = Batch.of_forms(forms, list(chain.from_iterable(lengths)))
+    batch.misc, batch.starts, batch.ends, batch.comments = [], [], [], []
+    for passage, words, own_lengths in zip(passages, tokenized, lengths, strict=True):
+        text, offset, before = blank_separators(passage.text), passage.offset, len(batch.misc)
+        batch.misc += map(_MISC_OF_GAP.__getitem__, words.gaps)
+        batch.starts += map(offset.__add__, words.starts)
+        batch.ends += map(offset.__add__, words.ends)
+        for first, stop in pairwise([0, *accumulate(own_lengths)]):
+            typed = text[words.starts[first] : words.ends[stop - 1]]
+            opening = ["# newpar"] * (passage.opens_paragraph and not first)
+            batch.comments.append([*opening, f"# text = {' '.join(typed.split())}"])
+        for first, last, start, end in words.multiwords:
+            ids, misc = (batch.ids[before + first], batch.ids[before + last]), batch.misc
+            token = Token(*ids, text[start:end], misc[before + last], offset + start, offset + end)
+            sentence = bisect_right(batch.bounds, before + first) - 1
+            batch.multiwords[sentence] = [*batch.multiwords[sentence], token]
+            misc[before + last] = UNSET
+    return batch

@@ -1,12 +1,10 @@
-"""What to train, and the public call. Importing this needs no extra."""
+"""What to train. Importing this needs no extra."""
 
-import os
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from headwise.errors import UsageError, needs_extra
+from headwise.errors import UsageError
 from headwise.formats.files import StrPath
 
 # Called with a stage's name and its progress from 0 to 1.
@@ -17,10 +15,8 @@ OnStep = Callable[[str, float], None]
 class Teaching:
     """What `distill` adds to a job."""
 
-    texts: Sequence[StrPath]
     teacher: StrPath
     store: Path | None = None
-    line_paragraphs: bool = False
     device: str = "cpu"
 
 
@@ -29,6 +25,9 @@ class Job:
     train: Sequence[StrPath]
     output: Path
     dev: StrPath | None = None
+    # Raw text, for the tokenizer, the lemmas and any teacher.
+    texts: Sequence[StrPath] = ()
+    line_paragraphs: bool = False
     recipe: StrPath | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
     vectors: StrPath | None = None
@@ -43,6 +42,8 @@ class Job:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
+        if self.teaching and not self.texts:
+            raise UsageError("distill needs raw text for the teacher to parse")
         if self.init is not None and self.vectors is not None:
             raise UsageError("--init brings its own word vectors; leave out --vectors")
         if self.max_minutes is not None and not self.max_minutes > 0:
@@ -57,50 +58,3 @@ class Job:
         teacher = self.teaching.teacher if self.teaching else None
         paths = {"vectors": self.vectors, "init": self.init, "teacher": teacher}
         return {"seed": self.seed} | {key: path and Path(path).name for key, path in paths.items()}
-
-    def run(self, on_step: OnStep = lambda stage, progress: None) -> Path:
-        started = time.monotonic()  # Importing torch counts towards the time limit.
-        with needs_extra("train"):
-            from headwise.training.run import run
-        run(self, on_step, started)
-        return self.output
-
-
-def train(
-    train: StrPath | Sequence[StrPath],
-    *,
-    output: StrPath,
-    dev: StrPath | None = None,
-    recipe: StrPath | None = None,
-    settings: Mapping[str, object] | None = None,
-    vectors: StrPath | None = None,
-    init: StrPath | None = None,
-    max_minutes: float | None = None,
-    resume: bool = False,
-    overwrite: bool = False,
-    seed: int = 1,
-    device: str = "cpu",
-    threads: int | None = None,
-    encoding: str | None = None,
-) -> Path:
-    """Train a model on one or several treebank files, and return its folder.
-
-    The arguments are those of `headwise train`; `settings` is `--set`. Dev scores go to the
-    `headwise` logger, at the level INFO.
-    """
-    return Job(
-        train=[train] if isinstance(train, str | os.PathLike) else list(train),
-        dev=dev,
-        output=Path(output),
-        recipe=recipe,
-        settings=settings or {},
-        vectors=vectors,
-        init=init,
-        max_minutes=max_minutes,
-        resume=resume,
-        overwrite=overwrite,
-        seed=seed,
-        device=device,
-        threads=threads,
-        encoding=encoding,
-    ).run()

@@ -16,16 +16,17 @@ import torch
 from headwise.errors import HeadwiseError, UsageError
 from headwise.model.card import model_card
 from headwise.model.folder import FORMAT_VERSION, Manifest, Model, read_model, write_model
-from headwise.training.finish import finish
-from headwise.training.initial import extended, fill_absent_tags
+from headwise.training.data.store import Store, fill_store
+from headwise.training.data.texts import RawText
+from headwise.training.data.treebank import Treebank, count_words, load_treebank, marks_spaces
+from headwise.training.data.vocabularies import Pretrained, build_vocabulary
+from headwise.training.export.finish import finish
 from headwise.training.job import Job, OnStep
-from headwise.training.loop import Trainer
+from headwise.training.networks.initial import extended, fill_absent_tags
 from headwise.training.output import CHECKPOINTS, check_output, checkpoint_folder, is_finished
 from headwise.training.recipes import PaperRecipe, Recipe, load_recipe, settings_of
-from headwise.training.stages import Training
-from headwise.training.store import Store, fill_store
-from headwise.training.treebank import Treebank, count_words, load_treebank, marks_spaces
-from headwise.training.vocabularies import Pretrained, build_vocabulary
+from headwise.training.stages.loop import Trainer
+from headwise.training.stages.sequence import Training
 
 log = logging.getLogger(__name__)
 # A stage trains on this many words for each dev word that it scores.
@@ -46,13 +47,14 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
         return
     train_words, dev_words = count_words(treebank.train), count_words(treebank.dev)
     log.info("%s words to train on, %s for dev", f"{train_words:,}", f"{dev_words:,}")
+    texts = [RawText(path, job.encoding, job.line_paragraphs) for path in job.texts]
     store, folder = None, job.output / CHECKPOINTS
     if job.teaching:
-        store = fill_store(job, job.teaching, folder, on_step)
+        store = fill_store(job, job.teaching, texts, folder, on_step)
         started = time.monotonic()
     known = initial.vocabulary() if initial else None
     vocabulary, pretrained = build_vocabulary(
-        treebank.train, recipe, job.vectors, known, store or ()
+        treebank.train, recipe, job.vectors, known, store or (), texts
     )
     vocabulary = extended(known, vocabulary) if known else vocabulary
     sources = treebank.sources + (store.sources if store else [])
@@ -66,7 +68,9 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
         on_step=on_step,
     )
     with _torch_settings(job.threads, device):
-        networks = Training(trainer, treebank, vocabulary, pretrained, initial, store).run(recipe)
+        networks = Training(trainer, treebank, vocabulary, pretrained, initial, store, texts).run(
+            recipe
+        )
         manifest = _manifest(job, recipe, sources, initial, trainer)
         model = finish(job, manifest, treebank, vocabulary, *networks)
     write_model(model, model_card(model), job.output)

@@ -8,11 +8,12 @@ from torch.nn import functional
 
 from headwise.model.subwords import windows_of
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.graph import Graph
+from headwise.training.data.tensors import tensor_for
+from headwise.training.data.vocabularies import Pretrained
 from headwise.training.networks.fast import FastNetwork
-from headwise.training.networks.layers import BiLstm, Dropout, in_bfloat16, tensor_for
+from headwise.training.networks.graph import Graph
+from headwise.training.networks.layers import BiLstm, Dropout, in_bfloat16
 from headwise.training.recipes import AccurateRecipe
-from headwise.training.vocabularies import Pretrained
 
 BATCH_SUBWORDS = 4096
 

@@ -7,16 +7,10 @@ from torch import Tensor, nn
 
 from headwise.inference.network import Floats
 from headwise.tokenization.sentences import CONTEXTS
-from headwise.training.graph import Graph
+from headwise.training.data.tensors import tensor_for
 from headwise.training.networks.fast import FastNetwork
-from headwise.training.networks.layers import (
-    BiLstm,
-    Dropout,
-    forget,
-    small_bag,
-    sum_of,
-    tensor_for,
-)
+from headwise.training.networks.graph import Graph
+from headwise.training.networks.layers import BiLstm, Dropout, forget, small_bag, sum_of
 from headwise.training.recipes import BoundarySettings
 
 

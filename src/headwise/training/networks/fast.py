@@ -8,7 +8,8 @@ from torch.nn import functional
 from headwise.model.features import FIRST_ID, UNKNOWN
 from headwise.model.spelling import SPELLING_FEATURES
 from headwise.model.vocabulary import Tag, Vocabulary
-from headwise.training.graph import Graph, Operand
+from headwise.training.data.vocabularies import Pretrained
+from headwise.training.networks.graph import Graph, Operand
 from headwise.training.networks.layers import (
     BiLstm,
     Dropout,
@@ -19,7 +20,6 @@ from headwise.training.networks.layers import (
     sum_of,
 )
 from headwise.training.recipes import FastRecipe
-from headwise.training.vocabularies import Pretrained
 
 # Signed distances from a word to its head fall into buckets that widen.
 _EDGES = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 30, 45)

@@ -1,7 +1,6 @@
 """Parts that several networks share."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
 import torch
@@ -9,9 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from headwise.inference.network import Encoding, Floats
-from headwise.training.graph import Graph
-
-IGNORED = -100
+from headwise.training.data.tensors import tensor_for
+from headwise.training.networks.graph import Graph
 
 
 class Dropout(nn.Module):
@@ -96,12 +94,6 @@ class BiLstm(nn.Module):
             states = graph.bilstm(pair, inputs, lengths)
             inputs = graph.op("Add", states, inputs) if self.residual and depth else states
         return inputs
-
-
-def tensor_for(module: nn.Module, array: NDArray[Any]) -> Tensor:
-    """The array on the module's device, with integers as PyTorch's indices."""
-    tensor = torch.from_numpy(array).to(next(module.parameters()).device)
-    return tensor if tensor.is_floating_point() else tensor.long()
 
 
 def in_bfloat16(device: torch.device, wanted: bool) -> torch.autocast:

@@ -8,10 +8,10 @@ from torch.utils.checkpoint import checkpoint
 
 from headwise.model.features import FIRST_ID
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.graph import Graph
+from headwise.training.data.vocabularies import Pretrained
+from headwise.training.networks.graph import Graph
 from headwise.training.networks.layers import BiLstm, Dropout, ParserNetwork
 from headwise.training.recipes import LabellerSettings, PaperRecipe
-from headwise.training.vocabularies import Pretrained
 
 BLOCK_PAIRS = 10_000
 

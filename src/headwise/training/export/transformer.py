@@ -14,8 +14,8 @@ from onnx import TensorProto, helper, numpy_helper
 from headwise.errors import HeadwiseError
 from headwise.model.folder import ENCODER_CONFIGURATION, PRECISIONS, graph_file
 from headwise.training.encoders import configuration_of, quietly
-from headwise.training.graph import CONTRIB, PRODUCT_LEVELS, Graph, quantize
 from headwise.training.networks.accurate import AccurateNetwork
+from headwise.training.networks.graph import CONTRIB, PRODUCT_LEVELS, Graph, quantize
 
 # The first with Gelu as one operator.
 OPSET = 20

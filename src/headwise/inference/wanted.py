@@ -6,9 +6,11 @@ from headwise.errors import UsageError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class Wanted:
     keep_tags: bool = False
     keep_arcs: bool = False
+    enhanced: bool = False
+    confidences: bool = True
     probabilities: bool = False
     k_best: int | None = None
 
@@ -19,6 +21,8 @@ class Request:
     def check_decoder(self, decoder: str) -> None:
         if self.k_best and decoder == "greedy":
             raise UsageError("the greedy decoder ranks no trees; use auto, eisner or edmonds")
+        if self.enhanced and decoder == "greedy":
+            raise UsageError("enhanced arcs need a tree; use the decoder auto, eisner or edmonds")
 
 
-PLAIN = Request()
+PLAIN = Wanted()

@@ -13,16 +13,16 @@ import torch
 from torch import Tensor, nn
 
 from headwise.errors import HeadwiseError
-from headwise.training.checkpoint import Checkpoint
 from headwise.training.job import OnStep
+from headwise.training.stages.checkpoint import Checkpoint
 
 log = logging.getLogger(__name__)
-Batch = TypeVar("Batch")
+Step = TypeVar("Step")
 WARM_UP = 0.04
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stage(Generic[Batch]):
+class Stage(Generic[Step]):
     name: str
     network: nn.Module
     optimizer: torch.optim.Optimizer
@@ -30,8 +30,8 @@ class Stage(Generic[Batch]):
     # Of the time that is left when the stage starts, under --max-minutes.
     time_share: float
     # Those of one epoch, given its number from 0.
-    batches: Callable[[np.random.Generator, int], Sequence[Batch]]
-    loss: Callable[[Batch], Tensor]
+    batches: Callable[[np.random.Generator, int], Sequence[Step]]
+    loss: Callable[[Step], Tensor]
     # Dev scores by name. The first one chooses the weights to keep.
     scores: Callable[[], dict[str, float]]
     clip_norm: float = float("inf")
@@ -64,7 +64,7 @@ class Trainer:
         torch.manual_seed(int(random.integers(2**62)))
         return random
 
-    def run(self, stage: Stage[Batch]) -> None:
+    def run(self, stage: Stage[Step]) -> None:
         """Train, and leave the stage's network in evaluation mode with its best weights."""
         checkpoint = Checkpoint(self.folder / f"{stage.name}.safetensors", self.fingerprint)
         if checkpoint.path.exists():
@@ -101,7 +101,7 @@ class Trainer:
         self.history[stage.name] = {"epochs": position.epoch, "seconds": round(position.seconds)}
 
     def _epoch(
-        self, stage: Stage[Batch], checkpoint: Checkpoint, progress_by_clock: Callable[[], float]
+        self, stage: Stage[Step], checkpoint: Checkpoint, progress_by_clock: Callable[[], float]
     ) -> None:
         position = checkpoint.position
         batches = stage.batches(self.reseed(stage.name, position.epoch + 1), position.epoch)
@@ -130,7 +130,7 @@ class Trainer:
         if not batches:
             position.progress = 1.0
 
-    def _score(self, stage: Stage[Batch], checkpoint: Checkpoint) -> None:
+    def _score(self, stage: Stage[Step], checkpoint: Checkpoint) -> None:
         stage.network.eval()
         scores, position = stage.scores(), checkpoint.position
         score = next(iter(scores.values()))

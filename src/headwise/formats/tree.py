@@ -5,7 +5,8 @@ from collections import defaultdict
 from rich.cells import cell_len
 
 from headwise.document import UNSET, Sentence
-from headwise.render.layout import head_word, label_of, levels, printable
+from headwise.formats.arcs import head_word, label_of, levels
+from headwise.formats.escaping import printable
 
 UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 _BOX = " │││─┘┐┤─└┌├─┴┬┼"

@@ -5,7 +5,6 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,18 +12,16 @@ from typing import Any
 import numpy as np
 
 from headwise.document import UNSET, Sentence, Word
-from headwise.errors import InputError, UsageError
-from headwise.formats import format_of, read
-from headwise.formats.files import StrPath, is_regular_file, read_pieces
-from headwise.formats.misreading import refusing_conll
-from headwise.inference.engine import Engine, Options
-from headwise.inference.files import INPUT_FORMATS
-from headwise.inference.parser import Parser
+from headwise.errors import InputError
+from headwise.formats import read
+from headwise.formats.output import write
+from headwise.inference.engine import Engine, EngineSettings
 from headwise.inference.streams import windows
+from headwise.inference.wanted import Wanted
 from headwise.inference.workers import map_in_order, usable_cores
 from headwise.model.folder import Model, read_model
-from headwise.render.output import write
 from headwise.tokenization.passages import Passage, read_passages
+from headwise.training.data.texts import RawText
 from headwise.training.job import Job, OnStep, Teaching
 
 log = logging.getLogger(__name__)
@@ -46,14 +43,15 @@ class Store:
         return chain.from_iterable(map(read, self.shards))
 
 
-def fill_store(job: Job, teaching: Teaching, default_folder: Path, on_step: OnStep) -> Store:
+def fill_store(
+    job: Job, teaching: Teaching, texts: Sequence[RawText], default_folder: Path, on_step: OnStep
+) -> Store:
     """Parse what the store lacks. A text's folder is named after the teacher and the text."""
     teacher = read_model(teaching.teacher)
-    engine = Engine(teacher, Options(threads=1, device=teaching.device))
-    texts = [_Text.of(path, job.encoding, teaching.line_paragraphs) for path in teaching.texts]
+    engine = Engine(teacher, EngineSettings(threads=1, device=teaching.device))
     shards, sources, total, done = [], [], sum(text.characters for text in texts), 0
     for text in texts:
-        folder = (teaching.store or default_folder) / text.key(teacher)
+        folder = (teaching.store or default_folder) / _folder_name(teacher, text)
         passages = read_passages(text.pieces(), engine.segmenter.last_end)
         groups = filter(
             None, windows(passages, lambda passage: len(passage.text), SHARD_CHARACTERS)
@@ -71,49 +69,20 @@ def fill_store(job: Job, teaching: Teaching, default_folder: Path, on_step: OnSt
         log.info("teacher: %s, %s words", name, f"{size['words']:,}")
         sources.append({"role": "raw text", "name": name, **size, "sha256": text.sha256})
     if not shards:
-        raise InputError(f"{teaching.texts[0]}: no text to learn from")
+        raise InputError(f"{texts[0].path}: no text to learn from")
     return Store(shards, sources)
 
 
-@dataclass(frozen=True)
-class _Text:
-    path: StrPath
-    pieces: partial[Iterator[str]]
-    characters: int
-    sha256: str
-
-    @classmethod
-    def of(cls, path: StrPath, encoding: str | None, line_paragraphs: bool) -> "_Text":
-        """Reads it through, so that a bad file shows before the teacher starts."""
-        if path == "-" or (Path(path).exists() and not is_regular_file(path)):
-            raise UsageError(f"{path}: distill reads each text several times, so it needs files")
-        if format_of(path, "text", INPUT_FORMATS) != "text":
-            raise UsageError(f"{path}: TEXT is plain text; a treebank goes after --gold")
-        pieces = partial(_pieces, path, encoding, line_paragraphs)
-        digest, characters = hashlib.sha256(), 0
-        for piece in pieces():
-            digest.update(piece.encode(errors="replace"))
-            characters += len(piece)
-        return cls(path, pieces, characters, digest.hexdigest())
-
-    def key(self, teacher: Model) -> str:
-        parts = [teacher.manifest.files, teacher.manifest.calibration, self.sha256]
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def _pieces(path: StrPath, encoding: str | None, line_paragraphs: bool) -> Iterator[str]:
-    remedy = "a treebank goes after --gold"
-    for piece in refusing_conll(read_pieces(path, encoding), str(path), remedy):
-        yield piece + "\n\n" if line_paragraphs and piece[-1] in "\r\n" else piece
+def _folder_name(teacher: Model, text: RawText) -> str:
+    parts = [teacher.manifest.files, teacher.manifest.calibration, text.sha256]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _parse(engine: Engine, task: list[tuple[Path, list[Passage]]]) -> tuple[Path, int]:
     [(shard, passages)] = task
     if not shard.exists():
-        sentences = chain.from_iterable(engine.segmenter.segment(passages))
-        write(
-            map(_with_likely_heads, Parser(engine).annotate(sentences, probabilities=True)), shard
-        )
+        batch = engine.annotate(engine.segment(passages), Wanted(probabilities=True))
+        write(map(_with_likely_heads, batch.sentences()), shard)
     return shard, sum(len(passage.text) for passage in passages)
 
 

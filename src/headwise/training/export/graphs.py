@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from headwise.batch import Batch
 from headwise.document import Sentence
 from headwise.errors import HeadwiseError
 from headwise.inference.network import Floats
@@ -12,10 +13,14 @@ from headwise.model.batching import Layout
 from headwise.model.features import Featurizer
 from headwise.model.folder import PRECISIONS, Model, graph_file
 from headwise.tokenization.lexicon import Lexicon
-from headwise.training.boundary_examples import RunningText, sentence_sequences, token_sequences
-from headwise.training.graph import Graph, round_to_storage
+from headwise.training.data.boundary_examples import (
+    RunningText,
+    sentence_sequences,
+    token_sequences,
+)
 from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.boundaries import BoundaryNetwork
+from headwise.training.networks.graph import Graph, round_to_storage
 from headwise.training.networks.layers import ParserNetwork
 
 TOLERANCE = 2e-3
@@ -36,7 +41,7 @@ def export_graphs(
         files[graph_file("encoder", precision)] = _encoder(parser, Graph(parser, precision))
         files[graph_file("labeller", precision)] = _labeller(parser, Graph(parser, precision))
     if isinstance(parser, AccurateNetwork):
-        from headwise.training.transformer_graphs import transformer_files
+        from headwise.training.export.transformer import transformer_files
 
         files |= transformer_files(parser)
     return files
@@ -66,7 +71,7 @@ def check_export(
     exported, featurizer = OnnxNetwork(model, "float32", "cpu"), Featurizer(vocabulary)
     sample = sentences[:CHECKED_SENTENCES]
     layout = Layout.of([len(sentence.words) for sentence in sample], root=True)
-    features = layout.pad(featurizer.of_words([w for sentence in sample for w in sentence.words]))
+    features = layout.pad(featurizer.of_batch(Batch.of_sentences(sample)))
     ours, theirs = (network.encode(features, layout.lengths) for network in (exported, parser))
     arcs = (layout.sequences, layout.positions, layout.positions // 2)
     _compare("arcs", ours.arcs[arcs], theirs.arcs[arcs])

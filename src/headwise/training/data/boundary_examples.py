@@ -18,9 +18,9 @@ from headwise.tokenization.sentences import (
     SPACE,
     sentence_features,
 )
-from headwise.training.examples import Casing
-from headwise.training.networks.layers import IGNORED
-from headwise.training.treebank import paragraphs_of
+from headwise.training.data.examples import Casing
+from headwise.training.data.tensors import IGNORED
+from headwise.training.data.treebank import paragraphs_of
 
 MOST_SENTENCES = 12
 # Users' text often has no blank lines, so some paragraphs run on into the next.

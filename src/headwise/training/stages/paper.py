@@ -9,12 +9,12 @@ from torch import Tensor
 from headwise.document import Sentence
 from headwise.model.batching import batches_by_length
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.examples import Examples, roughly_by_length, summed_loss
-from headwise.training.loop import Stage, Trainer
-from headwise.training.networks.layers import IGNORED
+from headwise.training.data.examples import Examples, roughly_by_length, summed_loss
+from headwise.training.data.tensors import IGNORED
+from headwise.training.data.treebank import Treebank
 from headwise.training.networks.paper import PaperNetwork
 from headwise.training.recipes import PaperRecipe
-from headwise.training.treebank import Treebank
+from headwise.training.stages.loop import Stage, Trainer
 
 SCORING_WORDS = 1000
 

@@ -17,8 +17,9 @@ from headwise.model.subwords import Subwords
 from headwise.model.vocabulary import Tag, Vocabulary
 from headwise.tokenization.lexicon import learn_grams, learn_whole_chunks
 from headwise.tokenization.multiwords import learn_multiwords
+from headwise.training.data.texts import RawText
+from headwise.training.data.treebank import raw_text
 from headwise.training.recipes import AccurateRecipe, FastRecipe, PaperRecipe, Recipe
-from headwise.training.treebank import raw_text
 
 MOST_LEMMA_RULES = 400
 
@@ -36,6 +37,7 @@ def build_vocabulary(
     vectors: StrPath | None,
     initial: Vocabulary | None = None,
     raw: Iterable[Sentence] = (),
+    texts: Sequence[RawText] = (),
 ) -> tuple[Vocabulary, Pretrained | None]:
     """`raw` only adds words and spellings, and `initial` keeps its way to split text."""
     words = [word for sentence in sentences for word in sentence.words]

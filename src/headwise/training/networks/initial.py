@@ -9,12 +9,12 @@ from torch import Tensor, nn
 
 from headwise.document import UNSET, Sentence
 from headwise.errors import ModelError
-from headwise.inference.engine import Engine, Options
+from headwise.inference.engine import Engine, EngineSettings
 from headwise.inference.parser import Parser
 from headwise.model.folder import Model, graph_file
 from headwise.model.vocabulary import TAG_COLUMNS, Vocabulary
-from headwise.training.graph import stored_parameters
 from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.graph import stored_parameters
 from headwise.training.recipes import FastRecipe
 
 Entry = TypeVar("Entry", bound=Hashable)
@@ -57,7 +57,9 @@ def fill_absent_tags(model: Model, sentences: Sequence[Sentence]) -> None:
     words = [word for sentence in sentences for word in sentence.words]
     absent = [name for name in TAG_COLUMNS if all(getattr(word, name) == UNSET for word in words)]
     if absent and model.vocabulary().tags:
-        tagged = Parser(Engine(model, Options(threads=1))).annotate(sentences, keep_tags=True)
+        tagged = Parser(Engine(model, EngineSettings(threads=1))).annotate(
+            sentences, keep_tags=True
+        )
         for word, guess in zip(words, (w for s in tagged for w in s.words), strict=True):
             for name in absent:
                 setattr(word, name, getattr(guess, name))

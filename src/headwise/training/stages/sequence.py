@@ -1,5 +1,6 @@
 """A recipe's networks: built, started from any initial model, and taken through their stages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -7,21 +8,22 @@ from torch import nn
 
 from headwise.model.folder import ENCODER_CONFIGURATION, Model
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.boundary_stages import boundary_stages
-from headwise.training.distillation import train_student
-from headwise.training.fast_stages import ParserTask
-from headwise.training.initial import grown_layers, parser_weights, start_from
-from headwise.training.loop import Trainer
+from headwise.training.data.store import Store
+from headwise.training.data.texts import RawText
+from headwise.training.data.treebank import Treebank, marks_spaces
+from headwise.training.data.vocabularies import Pretrained
 from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.boundaries import BoundaryNetwork, SentenceNetwork
 from headwise.training.networks.fast import FastNetwork
+from headwise.training.networks.initial import grown_layers, parser_weights, start_from
 from headwise.training.networks.layers import ParserNetwork
 from headwise.training.networks.paper import PaperNetwork
-from headwise.training.paper_stages import train_paper
 from headwise.training.recipes import AccurateRecipe, FastRecipe, PaperRecipe, Recipe
-from headwise.training.store import Store
-from headwise.training.treebank import Treebank, marks_spaces
-from headwise.training.vocabularies import Pretrained
+from headwise.training.stages.boundaries import boundary_stages
+from headwise.training.stages.loop import Trainer
+from headwise.training.stages.paper import train_paper
+from headwise.training.stages.parser import ParserTask
+from headwise.training.stages.student import train_student
 
 Network = TypeVar("Network", bound=nn.Module)
 
@@ -34,6 +36,7 @@ class Training:
     pretrained: Pretrained | None
     initial: Model | None
     store: Store | None
+    texts: Sequence[RawText]
 
     def run(self, recipe: Recipe) -> tuple[ParserNetwork, dict[str, BoundaryNetwork]]:
         """The parser, and the boundary networks by the names of their graphs."""

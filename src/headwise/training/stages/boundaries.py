@@ -13,7 +13,7 @@ from headwise.model.features import Featurizer
 from headwise.model.vocabulary import Vocabulary
 from headwise.tokenization.lexicon import Lexicon
 from headwise.tokenization.segmenter import score_sequences
-from headwise.training.boundary_examples import (
+from headwise.training.data.boundary_examples import (
     Paragraph,
     RunningText,
     Sequences,
@@ -21,14 +21,14 @@ from headwise.training.boundary_examples import (
     sentence_sequences,
     token_sequences,
 )
-from headwise.training.examples import draw_casings, shuffled_batches, summed_loss
-from headwise.training.fast_stages import scaled_epochs
-from headwise.training.loop import Stage
+from headwise.training.data.examples import draw_casings, shuffled_batches, summed_loss
+from headwise.training.data.store import Store
+from headwise.training.data.tensors import IGNORED, tensor_for
+from headwise.training.data.treebank import Treebank, count_words
 from headwise.training.networks.boundaries import BoundaryNetwork
-from headwise.training.networks.layers import IGNORED, tensor_for
 from headwise.training.recipes import BoundarySettings, FastRecipe
-from headwise.training.store import Store
-from headwise.training.treebank import Treebank, count_words
+from headwise.training.stages.loop import Stage
+from headwise.training.stages.parser import scaled_epochs
 
 EPOCHS = 12
 BATCH_ITEMS = 2000

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from headwise.training.examples import Batch, Examples
-from headwise.training.fast_stages import ParserTask
-from headwise.training.loop import Trainer
+from headwise.training.data.examples import Examples, Minibatch
+from headwise.training.data.store import Store
 from headwise.training.recipes import DistillSettings
-from headwise.training.store import Store
+from headwise.training.stages.loop import Trainer
+from headwise.training.stages.parser import ParserTask
 
 # What is in memory and shuffled together, and comes between two checkpoints.
 ROUND_SHARDS = 100
@@ -21,7 +21,7 @@ def train_student(
     rounds_per_pass = math.ceil(len(store.shards) / ROUND_SHARDS)
     gold = task.treebank.train
 
-    def batches(random: np.random.Generator, round_: int) -> list[Batch]:
+    def batches(random: np.random.Generator, round_: int) -> list[Minibatch]:
         pass_, part = divmod(round_, rounds_per_pass)
         order = np.random.default_rng([trainer.seed, pass_]).permutation(len(store.shards))
         taught = store.read(order[part::rounds_per_pass].tolist())

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from headwise.errors import InputError
 from headwise.evaluation.scores import Scores
-from headwise.inference.engine import Engine, Options
+from headwise.inference.engine import Engine, EngineSettings
 from headwise.inference.parser import Parser
 from headwise.model.folder import (
     VOCABULARY,
@@ -15,13 +15,13 @@ from headwise.model.folder import (
     checksum,
 )
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.calibration import fit_calibration
-from headwise.training.dev_scores import score_dev, score_network
-from headwise.training.export import check_export, export_graphs
+from headwise.training.data.treebank import Treebank, raw_text
+from headwise.training.export.calibration import fit_calibration
+from headwise.training.export.graphs import check_export, export_graphs
 from headwise.training.job import Job
 from headwise.training.networks.boundaries import BoundaryNetwork
 from headwise.training.networks.layers import ParserNetwork
-from headwise.training.treebank import Treebank, raw_text
+from headwise.training.stages.dev_scores import score_dev, score_network
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def finish(
     check_export(model, parser, boundaries, dev)
 
     engines = {
-        name: Engine(model, Options(threads=job.threads, decoder=name))
+        name: Engine(model, EngineSettings(threads=job.threads, decoder=name))
         for name in ("edmonds", "eisner")
     }
     parsers = {name: Parser(engine) for name, engine in engines.items()}
@@ -63,7 +63,7 @@ def finish(
     for setting, result in scores.items():
         log.info("dev, %s: UAS %.2f, LAS %.2f", setting, result.uas, result.las)
     dev_scores = {setting: _rounded(result) for setting, result in scores.items()}
-    calibration = asdict(fit_calibration(engines[decoder].annotator, dev))
+    calibration = asdict(fit_calibration(engines[decoder].selector, dev))
     manifest = replace(manifest, decoder=decoder, dev_scores=dev_scores, calibration=calibration)
     return replace(model, manifest=manifest)
 

@@ -9,19 +9,19 @@ import torch
 from torch import Tensor
 
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.dev_scores import score_network
-from headwise.training.examples import (
-    Batch,
+from headwise.training.data.examples import (
     Examples,
+    Minibatch,
     draw_casings,
     shuffled_batches,
     summed_loss,
 )
-from headwise.training.loop import Stage
+from headwise.training.data.treebank import Treebank, count_words
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.networks.layers import in_bfloat16
 from headwise.training.recipes import AccurateRecipe, Auto, FastRecipe
-from headwise.training.treebank import Treebank, count_words
+from headwise.training.stages.dev_scores import score_network
+from headwise.training.stages.loop import Stage
 
 # The size of treebank for which the automatic settings below are stated.
 REFERENCE_WORDS = 200_000
@@ -47,7 +47,7 @@ class ParserTask:
     # The output layers to which fine-tuning adds classes.
     grown: tuple[str, ...] = ()
 
-    def stage(self, learning_rate: float | None = None) -> Stage[Batch]:
+    def stage(self, learning_rate: float | None = None) -> Stage[Minibatch]:
         """Training on the gold trees."""
         examples = Examples(self.treebank.train, self.vocabulary, self.network)
         return Stage(
@@ -63,7 +63,9 @@ class ParserTask:
             decays=True,
         )
 
-    def batches(self, examples: Examples, budget: int, random: np.random.Generator) -> list[Batch]:
+    def batches(
+        self, examples: Examples, budget: int, random: np.random.Generator
+    ) -> list[Minibatch]:
         shares = self.recipe.lower_case, self.recipe.upper_case
         casings = draw_casings(len(examples.lengths), *shares, random)
         groups = shuffled_batches(examples.lengths, budget, random)
@@ -96,14 +98,14 @@ class ParserTask:
             groups, learning_rate, (0.9, 0.95), weight_decay=recipe.weight_decay, fused=True
         )
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _loss(self, batch: Minibatch) -> Tensor:
         # A transformer sees to its own precision, and cuDNN would run the LSTM in float16.
         device = batch.features.device
         suits = self.recipe.network == "fast" and device.type == "cpu"
         with in_bfloat16(device, self.recipe.mixed_precision and suits):
             return self._summed_losses(batch) / self._budget
 
-    def _summed_losses(self, batch: Batch) -> Tensor:
+    def _summed_losses(self, batch: Minibatch) -> Tensor:
         outputs = self.network(batch.features, batch.lengths)
         smoothing = self.recipe.label_smoothing
         ends = (outputs["states"].index_select(0, end) for end in (batch.cells, batch.head_cells))

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+from headwise.batch import Batch
 from headwise.document import UNSET, Sentence, Word
 from headwise.inference.network import Floats
 from headwise.model.batching import Layout, batches_in_order
@@ -17,14 +18,14 @@ from headwise.model.features import ROOT, Featurizer
 from headwise.model.lemmas import LemmaRule
 from headwise.model.subwords import SUBWORDS_PER_WORD
 from headwise.model.vocabulary import Vocabulary
-from headwise.training.networks.layers import IGNORED, ParserNetwork, tensor_for
-from headwise.training.store import LIKELY_HEADS, likely_heads
-from headwise.training.vocabularies import tag_of
+from headwise.training.data.store import LIKELY_HEADS, likely_heads
+from headwise.training.data.tensors import IGNORED, tensor_for
+from headwise.training.data.vocabularies import tag_of
 
 Casing = Callable[[str], str]
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     features: Tensor
     lengths: Tensor
     # The rest have an entry for each word.
@@ -64,7 +65,7 @@ class Examples:
         self,
         sentences: Sequence[Sentence],
         vocabulary: Vocabulary,
-        network: ParserNetwork,
+        network: nn.Module,
         taught: int = 0,
     ) -> None:
         """The first `taught` sentences come from a teacher's store."""
@@ -86,14 +87,15 @@ class Examples:
 
         self._targets = [np.array(list(map(targets, sentence.words))) for sentence in sentences]
         self._heads = [_head_targets(s.words, index < taught) for index, s in enumerate(sentences)]
-        self._features = [self._featurizer.of_words(sentence.words) for sentence in sentences]
+        batch = Batch.of_sentences(sentences)
+        self._features = np.split(self._featurizer.of_batch(batch), batch.bounds[1:-1])
         # What each sentence costs: its subwords, if a transformer reads them.
         self.lengths = [
             1 + (_count_subwords(rows) if vocabulary.subwords else len(rows))
             for rows in self._features
         ]
 
-    def batch(self, indices: Sequence[int], casings: Sequence[Casing | None] = ()) -> Batch:
+    def batch(self, indices: Sequence[int], casings: Sequence[Casing | None] = ()) -> Minibatch:
         """`casings` has, for each of all the sentences, a change to its forms or None."""
         rows = [
             self._featurizer.of_forms(casing(word.form) for word in self._sentences[index].words)
@@ -108,7 +110,7 @@ class Examples:
         places = (layout.sequences, layout.positions, layout.cells(), layout.cells(heads))
         likely = (np.concatenate([self._heads[index][i] for index in indices]) for i in (0, 1))
         arrays: list[Any] = [features, layout.lengths, *places, heads, *others, *likely]
-        return Batch(*(tensor_for(self._network, array) for array in arrays))
+        return Minibatch(*(tensor_for(self._network, array) for array in arrays))
 
 
 def _count_subwords(features: NDArray[np.int32]) -> int:

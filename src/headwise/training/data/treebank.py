@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from headwise.batch import Batch
 from headwise.decoding.trees import word_on_cycle
-from headwise.document import UNSET, Sentence, place, spell
+from headwise.document import UNSET, Sentence, origin_of, place, spell
 from headwise.errors import InputError
 from headwise.formats import read
 from headwise.formats.conll import format_conllu
 from headwise.formats.files import StrPath, source_name
-from headwise.inference.annotator import check_input
+from headwise.inference.flow import check_words
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,10 @@ def load_treebank(
             raise InputError(f"{source_name(path)}: no word has a HEAD and a DEPREL to learn from")
         digest = hashlib.sha256()
         for sentence in sentences:
-            check_input(sentence, input_column)
+            one = Batch.of_sentences([sentence])
+            check_words(one, input_column)
             _check_tree(sentence)
-            digest.update(format_conllu(sentence).encode())
+            digest.update(format_conllu(one).encode())
         parts[role] += sentences
         size = {"sentences": len(sentences), "words": count_words(sentences)}
         sources.append(
@@ -68,7 +70,7 @@ def _check_tree(sentence: Sentence) -> None:
         if (word.head or 0) > len(sentence.words):
             raise refuse(word.id, f"HEAD {word.head} is outside the {len(sentence.words)} words")
         # The CoNLL 2006 treebanks give the root several children by design.
-        if word.head == 0 and has_root and sentence._origin.format != "conllx":
+        if word.head == 0 and has_root and origin_of(sentence).format != "conllx":
             raise refuse(word.id, "a second word has HEAD 0")
         has_root |= word.head == 0
     if word_id := word_on_cycle([word.head or 0 for word in sentence.words]):

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from headwise.batch import Batch
 from headwise.document import UNSET, Sentence
-from headwise.inference.annotator import Annotator, batches_of
 from headwise.inference.calibration import Calibration, Softmax
 from headwise.inference.network import Floats
+from headwise.inference.selection import HeadSelector
 
 # The search runs from 1/16 to 16, in octaves.
 _WIDEST = 4.0
@@ -32,8 +33,8 @@ class _Decisions(NamedTuple):
         return float(-np.log(likelihoods + 1e-6).sum())
 
 
-def fit_calibration(annotator: Annotator, dev: Sequence[Sentence]) -> Calibration:
-    heads, labels, trees = (_fit(kind) for kind in zip(*_decisions(annotator, dev), strict=True))
+def fit_calibration(selector: HeadSelector, dev: Sequence[Sentence]) -> Calibration:
+    heads, labels, trees = (_fit(kind) for kind in zip(*_decisions(selector, dev), strict=True))
     return Calibration(head_temperature=heads, label_temperature=labels, sentence_temperature=trees)
 
 
@@ -51,18 +52,18 @@ def _fit(batches: Sequence[_Decisions]) -> float:
     return round(float(2**octave), 3)
 
 
-def _decisions(annotator: Annotator, dev: Sequence[Sentence]) -> Iterator[list[_Decisions]]:
-    """For each batch, those about heads, labels and trees."""
-    names = np.array(annotator.vocabulary.labels)
-    for batch in batches_of(dev):
-        choices = annotator.choose(batch)
-        words = [word for sentence in batch for word in sentence.words]
-        gold_heads = np.array([-1 if word.head is None else word.head for word in words])
-        gold_labels = np.array([word.deprel for word in words])
-        each_word, starts = np.arange(len(words)), choices.starts
-        heads, labels = (choices.head_scores, choices.heads), (choices.label_scores, choices.labels)
-        head_right, has_head = choices.heads == gold_heads, gold_heads >= 0
-        label_right, has_label = names[choices.labels] == gold_labels, gold_labels != UNSET
+def _decisions(selector: HeadSelector, dev: Sequence[Sentence]) -> Iterator[list[_Decisions]]:
+    """For each group of sentences, those about heads, labels and trees."""
+    names = np.array(selector.vocabulary.labels)
+    gold = Batch.of_sentences(dev)
+    all_heads = np.array([-1 if head is None else head for head in gold.heads])
+    all_labels = np.array(gold.deprels)
+    for trees in selector.select(gold):
+        gold_heads, gold_labels = all_heads[trees.words], all_labels[trees.words]
+        each_word, starts = np.arange(len(trees.words)), trees.starts
+        heads, labels = (trees.head_scores, trees.heads), (trees.label_scores, trees.labels)
+        head_right, has_head = trees.heads == gold_heads, gold_heads >= 0
+        label_right, has_label = names[trees.labels] == gold_labels, gold_labels != UNSET
         tree_right, has_tree = (
             np.logical_and.reduceat(of, starts) for of in (head_right, has_head)
         )

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+from headwise.batch import Batch
 from headwise.document import UNSET, Sentence
 from headwise.evaluation.alignment import Analysis, Node
 from headwise.evaluation.scores import Judge, Scores, scores_of
-from headwise.formats.conll import without_tree
-from headwise.inference.annotator import Annotator, batches_of
+from headwise.formats.conll import without_trees
+from headwise.inference.annotator import Annotator
 from headwise.inference.network import Network
+from headwise.inference.selection import HeadSelector
 from headwise.model.vocabulary import Vocabulary
 
 
@@ -28,8 +30,6 @@ def score_dev(gold: Sequence[Sentence], parsed: Iterable[Sentence]) -> Scores:
 
 def score_network(network: Network, vocabulary: Vocabulary, gold: Sequence[Sentence]) -> Scores:
     """Scores from gold words, through the same Annotator that `headwise parse` uses."""
-    parsed = [without_tree(sentence) for sentence in gold]
-    annotator = Annotator(network, vocabulary, "edmonds")
-    for batch in batches_of(parsed):
-        annotator.annotate(batch)
-    return score_dev(gold, parsed)
+    batch = without_trees(Batch.of_sentences(gold))
+    Annotator(HeadSelector(network, vocabulary, "edmonds")).annotate(batch)
+    return score_dev(gold, batch.sentences())

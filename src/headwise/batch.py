@@ -1,0 +1,157 @@
+"""Sentences in columns: the form in which they travel from a reader to a writer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import accumulate, chain, pairwise
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headwise.document import Origin, Sentence, Token, Word
+
+# The id of the word before it, and its ten columns.
+EmptyNode = tuple[int, list[str]]
+
+
+class Opening(NamedTuple):
+    """In a stream, the start of a document."""
+
+    id: str | None = None
+    # Its sentences are numbered from 1, after this. None goes on from the document before.
+    prefix: str | None = None
+
+
+class Arc(NamedTuple):
+    word: int  # from 0 in its sentence
+    head: int
+    deprel: str
+    confidence: float
+    label_confidence: float
+
+
+class Tree(NamedTuple):
+    """One of a sentence's K best trees, by the arcs in which it differs from the best."""
+
+    score: float
+    changes: list[Arc]
+
+
+@dataclass(slots=True)
+class Batch:
+    # For each word, what a Word has, in the same order.
+    ids: list[int]
+    forms: list[str]
+    lemmas: list[str]
+    upos: list[str]
+    xpos: list[str]
+    feats: list[str]
+    heads: list[int | None]
+    deprels: list[str]
+    deps: list[str]
+    misc: list[str]
+    starts: list[int | None]
+    ends: list[int | None]
+    confidences: list[float | None]
+    label_confidences: list[float | None]
+    # For each sentence, what a Sentence has beside its words, and then its K best trees.
+    comments: list[list[str]]
+    multiwords: list[Sequence[Token]]
+    empty_nodes: list[Sequence[EmptyNode]]
+    origins: list[Origin]
+    tree_confidences: list[float | None]
+    head_probabilities: list[NDArray[np.float32] | None]
+    ranks: list[int | None]
+    scores: list[float | None]
+    trees: list[Sequence[Tree]]
+    # The index of each sentence's first word, and then the number of words.
+    bounds: list[int]
+    # Each with the index of the sentence that comes next. A document may have none.
+    openings: list[tuple[int, Opening]] = field(default_factory=list)
+
+    @classmethod
+    def of_forms(cls, forms: list[str], lengths: Sequence[int]) -> "Batch":
+        """Sentences of these lengths, with nothing else set."""
+        words, sentences = len(forms), len(lengths)
+        columns: list[Any] = [
+            list(chain.from_iterable([range(1, length + 1) for length in lengths])),
+            forms,
+            *[[blank] * words for blank in _BLANK_WORD],
+            [[] for _ in lengths],
+            *[[blank] * sentences for blank in _BLANK_SENTENCE],
+            [0, *accumulate(lengths)],
+        ]
+        return cls(*columns)
+
+    @classmethod
+    def of_sentences(cls, sentences: Sequence[Sentence]) -> "Batch":
+        """It shares their comments and multiword tokens."""
+        words = [word for sentence in sentences for word in sentence.words]
+        columns: list[Any] = [
+            *_columns(map(_word_values, words), len(_WORD_COLUMNS)),
+            *_columns(map(_sentence_values, sentences), len(_SENTENCE_COLUMNS) - 1),
+            [()] * len(sentences),
+            [0, *accumulate(len(sentence.words) for sentence in sentences)],
+        ]
+        return cls(*columns)
+
+    @classmethod
+    def join(cls, batches: Sequence["Batch"]) -> "Batch":
+        joined = cls.of_forms([], [])
+        targets = _all_columns(joined)
+        for batch in batches:
+            words, sentences = len(joined.forms), len(joined)
+            for target, column in zip(targets, _all_columns(batch), strict=True):
+                target += column
+            joined.bounds += [words + bound for bound in batch.bounds[1:]]
+            joined.openings += [(sentences + at, opening) for at, opening in batch.openings]
+        return joined
+
+    def __len__(self) -> int:
+        """The number of sentences."""
+        return len(self.bounds) - 1
+
+    def word_columns(self) -> tuple[list[Any], ...]:
+        columns: tuple[list[Any], ...] = _word_columns(self)
+        return columns
+
+    def spans(self) -> list[slice]:
+        """Each sentence's part of a column of words."""
+        return [slice(start, stop) for start, stop in pairwise(self.bounds)]
+
+    def only(self, index: int) -> "Batch":
+        """One of the sentences, in columns of its own."""
+        start, stop = self.bounds[index : index + 2]
+        columns: list[Any] = [
+            *(column[start:stop] for column in self.word_columns()),
+            *([column[index]] for column in _sentence_columns(self)),
+            [0, stop - start],
+        ]
+        return Batch(*columns)
+
+    def sentence(self, index: int = 0) -> Sentence:
+        return (self if len(self) == 1 else self.only(index)).sentences()[0]
+
+    def sentences(self) -> list[Sentence]:
+        words = list(map(Word, *self.word_columns()))
+        comments, multiwords, empty_nodes, *others, _ = _sentence_columns(self)
+        parts = map(words.__getitem__, self.spans())
+        lists = map(list, multiwords), map(list, empty_nodes)
+        return list(map(Sentence, parts, comments, *lists, *others))
+
+
+def _columns(rows: Iterable[tuple[Any, ...]], width: int) -> list[list[Any]]:
+    return list(map(list, zip(*rows, strict=True))) or [[] for _ in range(width)]
+
+
+_NAMES = [column.name for column in fields(Batch)]
+_WORD_COLUMNS = _NAMES[: _NAMES.index("comments")]
+_SENTENCE_COLUMNS = _NAMES[len(_WORD_COLUMNS) : _NAMES.index("bounds")]
+_word_columns, _sentence_columns = attrgetter(*_WORD_COLUMNS), attrgetter(*_SENTENCE_COLUMNS)
+_all_columns = attrgetter(*_WORD_COLUMNS, *_SENTENCE_COLUMNS)
+_word_values = attrgetter(*(column.name for column in fields(Word)))
+_sentence_values = attrgetter(*(column.name for column in fields(Sentence)[1:]))
+# The values after `forms`, and those after `comments`.
+_BLANK_WORD = _word_values(Word(0, ""))[2:]
+_BLANK_SENTENCE = ((), (), Origin(), None, None, None, None, ())

@@ -1,0 +1,104 @@
+"""Streams through an engine: text or given sentences in, and a Batch for each window out."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import cast
+
+from headwise.batch import Batch, Opening
+from headwise.document import UNSET, place
+from headwise.errors import InputError, OnError, refuse
+from headwise.formats.conll import without_trees
+from headwise.inference.engine import Engine
+from headwise.inference.streams import windows
+from headwise.inference.wanted import Wanted
+from headwise.inference.workers import map_in_order, usable_cores
+from headwise.tokenization.passages import Passage, read_passages
+
+# One stream has either the parts of texts, or a Batch for each given sentence.
+Part = Passage | Opening | Batch
+LONGEST_GIVEN_SENTENCE = 2000
+# It does not depend on the number of threads, so neither do the batches nor the output.
+WINDOW_CHARACTERS = 30_000
+WORD_CHARACTERS = 5
+HUGE_CHARACTERS = 5_000
+
+
+def flow(engine: Engine, parts: Iterable[Part | None], wanted: Wanted | None) -> Iterator[Batch]:
+    """Segmented and annotated, in order; only segmented if nothing is wanted."""
+    settings = engine.settings
+    if wanted:
+        wanted.check_decoder(engine.selector.decoder)
+    return map_in_order(
+        partial(_work, wanted=wanted),
+        engine,
+        windows(parts, _weight, WINDOW_CHARACTERS),
+        workers=settings.threads or usable_cores(),
+        fork=settings.may_fork and sys.platform == "linux" and settings.device == "cpu",
+    )
+
+
+def _work(engine: Engine, window: list[Part], wanted: Wanted | None) -> Batch:
+    if isinstance(window[0], Batch):
+        given = Batch.join(cast(list[Batch], window))
+        batch = without_trees(given, keep_arcs=bool(wanted and wanted.keep_arcs))
+    else:
+        batch = engine.segment(cast(list[Passage | Opening], window))
+    return engine.annotate(batch, wanted) if wanted else batch
+
+
+def _weight(part: Part) -> int:
+    if isinstance(part, Batch):
+        # Huge forms and comments count too, so that a window's memory is bounded.
+        return WORD_CHARACTERS * (len(part.forms) + part.origins[0].characters // HUGE_CHARACTERS)
+    return len(part.text) if isinstance(part, Passage) else 1
+
+
+def passages(
+    engine: Engine, pieces: Iterable[str | None], *, lines: bool = False
+) -> Iterator[Passage | None]:
+    """Of one text, which comes in pieces."""
+    return read_passages(pieces, engine.segmenter.last_end, lines=lines)
+
+
+def documents(
+    engine: Engine, texts: Iterable[tuple[Opening, str] | None], *, lines: bool = False
+) -> Iterator[Part | None]:
+    """Of many texts. Small ones share a window, and a large one takes several."""
+    for item in texts:
+        if item is None:
+            yield None
+        else:
+            yield item[0]
+            yield from passages(engine, [item[1]], lines=lines)
+
+
+def checked(
+    engine: Engine, sentences: Iterable[Batch | None], wanted: Wanted, on_error: OnError = refuse
+) -> Iterator[Batch | None]:
+    """The given sentences that can be annotated."""
+    for one in sentences:
+        try:
+            if one is not None:
+                check_words(one, engine.vocabulary.input_column)
+                if wanted.keep_arcs:
+                    engine.selector.kept_arcs.check(one)
+                    if on_error is not refuse:
+                        engine.selector.check_crossings(one)
+        except InputError as error:
+            on_error(error)
+        else:
+            yield one
+
+
+def check_words(one: Batch, input_column: str | None) -> None:
+    if not 0 < len(one.forms) <= LONGEST_GIVEN_SENTENCE:
+        raise InputError(
+            f"{place(one.sentence())}: {len(one.forms):,} words, but a sentence may have from 1 to "
+            f"{LONGEST_GIVEN_SENTENCE:,}" + "; split it" * bool(one.forms)
+        )
+    if input_column and set(getattr(one, input_column)) == {UNSET}:
+        raise InputError(
+            f"{place(one.sentence())}: no {input_column.upper()} tags, which this model reads; "
+            "tag the words first, or use a model of the fast recipe"
+        )

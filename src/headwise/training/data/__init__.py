@@ -1,0 +1,1 @@
+"""What a run learns from: treebanks, raw text, vocabularies and examples."""

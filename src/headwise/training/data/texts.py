@@ -1,0 +1,41 @@
+"""Raw text that a run learns from. It is read several times, and never held whole."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from headwise.errors import UsageError
+from headwise.formats import format_of
+from headwise.formats.files import StrPath, is_regular_file, read_pieces
+from headwise.formats.misreading import refusing_conll
+from headwise.inference.inputs import INPUT_FORMATS
+from headwise.tokenization.passages import read_passages
+
+_REMEDY = "a treebank goes after train or --gold"
+
+
+class RawText:
+    def __init__(self, path: StrPath, encoding: str | None, line_paragraphs: bool) -> None:
+        """Reads it through, so that a bad file shows before the work starts."""
+        if path == "-" or (Path(path).exists() and not is_regular_file(path)):
+            raise UsageError(f"{path}: training reads each text several times, so it needs files")
+        if format_of(path, "text", INPUT_FORMATS) != "text":
+            raise UsageError(f"{path}: TEXT is plain text; {_REMEDY}")
+        self.path, self._encoding, self._line_paragraphs = path, encoding, line_paragraphs
+        digest, self.characters = hashlib.sha256(), 0
+        for piece in self.pieces():
+            digest.update(piece.encode(errors="replace"))
+            self.characters += len(piece)
+        self.sha256 = digest.hexdigest()
+
+    def pieces(self) -> Iterator[str]:
+        for piece in refusing_conll(
+            read_pieces(self.path, self._encoding), str(self.path), _REMEDY
+        ):
+            yield piece + "\n\n" if self._line_paragraphs and piece[-1] in "\r\n" else piece
+
+    def paragraphs(self) -> Iterator[str]:
+        """A very long one comes in parts, cut at a space where it has any."""
+        for passage in read_passages(self.pieces(), lambda text, _: text.rfind(" ") + 1):
+            if passage:
+                yield passage.text.strip()

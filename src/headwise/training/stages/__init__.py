@@ -1,0 +1,1 @@
+"""The stages of each recipe, and the one loop that runs them."""
