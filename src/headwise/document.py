@@ -1,10 +1,14 @@
 """Documents, sentences, tokens and words: plain data, with `_` for a column that is not set."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from headwise.errors import UsageError
+from headwise.phrases import noun_spans
 
 UNSET = "_"
 NO_SPACE_AFTER = "SpaceAfter=No"
@@ -30,6 +34,12 @@ class Word:
     confidence: float | None = None
     label_confidence: float | None = None
 
+    @property
+    def features(self) -> dict[str, str]:
+        """A new dictionary of `feats`, such as {"Number": "Plur"}."""
+        pairs = (pair.partition("=") for pair in self.feats.split("|") if pair not in (UNSET, ""))
+        return {key: value for key, _, value in pairs}
+
 
 @dataclass(slots=True)
 class Token:
@@ -47,6 +57,26 @@ class Token:
     @property
     def space_after(self) -> bool:
         return NO_SPACE_AFTER not in self.misc.split("|")
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Neighbouring words around their `head`. `start` and `end` are as a Word's."""
+
+    text: str
+    words: list[Word] = field(repr=False)
+    head: Word = field(repr=False)
+
+    @property
+    def start(self) -> int | None:
+        return self.words[0].start
+
+    @property
+    def end(self) -> int | None:
+        return self.words[-1].end
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Origin(NamedTuple):
@@ -95,10 +125,109 @@ class Sentence:
     def sent_id(self) -> str | None:
         return comment_value(self.comments, "sent_id")
 
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def root(self) -> Word | None:
+        """The word at the top of the tree, or None if there is no tree."""
+        return next((word for word in self.words if word.head == 0), None)
+
+    def parent(self, word: Word) -> Word | None:
+        head = self._own(word).head
+        return self.words[head - 1] if head and 0 < head <= len(self.words) else None
+
+    def children(self, word: Word) -> list[Word]:
+        head = self._own(word).id
+        return [child for child in self.words if child.head == head]
+
+    def ancestors(self, word: Word) -> list[Word]:
+        """From the word's parent up to the root."""
+        found = {self._own(word).id: word}
+        while (parent := self.parent(word)) and parent.id not in found:
+            found[parent.id] = word = parent
+        return list(found.values())[1:]
+
+    def subtree(self, word: Word) -> list[Word]:
+        """The word and all that hang below it, in the sentence's order."""
+        children: dict[int | None, list[int]] = {}
+        for child in self.words:
+            children.setdefault(child.head, []).append(child.id)
+        ids = [self._own(word).id]
+        for id in ids:
+            ids += children.pop(id, ())
+        return [self.words[id - 1] for id in sorted(set(ids))]
+
+    @property
+    def noun_phrases(self) -> list[Phrase]:
+        """Each noun or pronoun with its determiners and modifiers, in order. None overlap."""
+        words, spelling = self.words, Spelling.of(self)
+        spans = noun_spans(
+            [word.upos for word in words],
+            [word.head for word in words],
+            [word.deprel for word in words],
+        )
+        return [
+            Phrase(spelling.between(start, stop), words[start:stop], words[head])
+            for start, stop, head in spans
+        ]
+
+    def _own(self, word: Word) -> Word:
+        if not (0 < word.id <= len(self.words) and self.words[word.id - 1] == word):
+            raise UsageError(f"{word.form!r} is not word {word.id} of this sentence")
+        return word
+
 
 @dataclass(slots=True)
 class Document:
     sentences: list[Sentence] = field(default_factory=list)
+    id: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return iter(self.sentences)
+
+    def __bool__(self) -> bool:
+        """True even without sentences, which programs may rely on."""
+        return True
+
+
+class Spelling(NamedTuple):
+    """The text that a sentence's tokens spell, and where each word starts and ends in it.
+
+    The words of a token that they do not spell, such as `au`, each cover all of it.
+    """
+
+    text: str
+    starts: list[int]
+    ends: list[int]
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> "Spelling":
+        tokens, starts, ends, at = sentence.tokens, [], [], 0
+        for token in tokens:
+            forms = [word.form for word in sentence.words[token.first - 1 : token.last]]
+            if "".join(forms) == token.form:
+                for form in forms:
+                    starts.append(at)
+                    ends.append(at := at + len(form))
+            else:
+                starts += [at] * len(forms)
+                ends += [at := at + len(token.form)] * len(forms)
+            at += token.space_after
+        return cls(spell(tokens), starts, ends)
+
+    def between(self, start: int, stop: int) -> str:
+        """The text of the words from `start` up to `stop`, counted from 0."""
+        return self.text[self.starts[start] : self.ends[stop - 1]]
 
 
 def comment_key(comment: str) -> str:

@@ -14,7 +14,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from headwise.errors import UsageError
 from headwise.syntax.patterns import (
     ANY_WORD,
-    COLUMN_KEYS,
+    COLUMNS,
     ENHANCED,
     Clauses,
     Edge,
@@ -123,8 +123,8 @@ def key_of(name: str) -> str:
 
 
 def warn_of_odd_key(key: str) -> None:
-    if key not in COLUMN_KEYS and (key[0].islower() or key.lower() in COLUMN_KEYS):
-        log.warning("%s is taken for a feature; the columns are %s", key, ", ".join(COLUMN_KEYS))
+    if key not in COLUMNS and (key[0].islower() or key.lower() in COLUMNS):
+        log.warning("%s is taken for a feature; the columns are %s", key, ", ".join(COLUMNS))
 
 
 @cache

@@ -10,7 +10,8 @@ from headwise.errors import UsageError
 if TYPE_CHECKING:
     import regex
 
-COLUMN_KEYS = ("form", "lemma", "upos", "xpos", "deprel")
+# The keys that are no features, each with its column in a Batch.
+COLUMNS = {"form": "forms", "lemma": "lemmas", "upos": "upos", "xpos": "xpos", "deprel": "deprels"}
 ANY_WORD, ENHANCED = "*", "E:"
 # The time that a regular expression may take over a set of values, and what each value adds.
 REGEX_SECONDS, REGEX_SECONDS_A_VALUE = 1.0, 0.001

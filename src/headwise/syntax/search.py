@@ -1,12 +1,15 @@
-"""Searching sentences for a pattern, from Python."""
+"""Searching sentences for a pattern, from Python. The matcher is imported on first use."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from headwise.document import Document, Sentence, Word
-from headwise.syntax.matching import find
-from headwise.syntax.patterns import Pattern
-from headwise.syntax.trees import Trees
+from headwise.batch import Batch
+from headwise.document import Sentence, Word
+from headwise.formats.output import Sentences, each_sentence
+
+if TYPE_CHECKING:
+    from headwise.syntax.patterns import Pattern
 
 
 @dataclass(frozen=True)
@@ -30,26 +33,21 @@ class Match(Mapping[str, Word]):
         return f"Match({words})"
 
 
-def search(
-    pattern: str, sentences: Sentence | Document | Iterable[Sentence | Document]
-) -> Iterator[Match]:
+def search(pattern: str, sentences: Sentences) -> Iterator[Match]:
     """The matches of a pattern in Grew's syntax. A sentence is read only when it is needed."""
-    from headwise.syntax.grammar import compile_pattern  # lark is slow to import.
+    from headwise.syntax.grammar import compile_pattern
 
     compiled = compile_pattern(pattern)
-    items = [sentences] if isinstance(sentences, Sentence | Document) else sentences
-    return (
-        match
-        for item in items
-        for sentence in (item.sentences if isinstance(item, Document) else [item])
-        for match in matches(compiled, sentence)
-    )
+    return (match for sentence in each_sentence(sentences) for match in matches(compiled, sentence))
 
 
-def matches(pattern: Pattern, sentence: Sentence) -> list[Match]:
+def matches(pattern: "Pattern", sentence: Sentence) -> list[Match]:
+    from headwise.syntax.matching import find
+    from headwise.syntax.trees import Trees
+
     names, words = pattern.names, sentence.words
     return [
         Match(sentence, {name: words[index] for name, index in zip(names, indexes, strict=True)})
-        for _, found in find(pattern, Trees([sentence]))
+        for _, found in find(pattern, Trees(Batch.of_sentences([sentence])))
         for indexes in found
     ]

@@ -3,24 +3,21 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import Any, cast
 
-from headwise.document import UNSET, Sentence, place
-from headwise.syntax.patterns import COLUMN_KEYS, ENHANCED, Edge, Test
+from headwise.batch import Batch
+from headwise.document import UNSET, place
+from headwise.syntax.enhanced import enhanced_deps
+from headwise.syntax.patterns import COLUMNS, ENHANCED, Edge, Test
 
 # The head of a sentence's root.
 TOP = -1
 
 
 class Trees:
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
-        self.words = [word for sentence in sentences for word in sentence.words]
-        self._sentences, self.bounds = sentences, [0]
-        for sentence in sentences:
-            self.bounds.append(self.bounds[-1] + len(sentence.words))
-        self._values: dict[str, Sequence[str | None]] = {}
-
-    def column(self, name: str) -> list[str]:
-        return [getattr(word, name) for word in self.words]
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.bounds = batch, batch.bounds
+        self._values: dict[str, Sequence[str | None]] = {"form": batch.forms}
 
     def values(self, key: str) -> Sequence[str | None]:
         """Each word's value of a column or a feature, or None where it has none."""
@@ -29,11 +26,11 @@ class Trees:
         return self._values[key]
 
     def _read_values(self, key: str) -> Sequence[str | None]:
-        if key == "form":
-            return self.column(key)
-        if key in COLUMN_KEYS:
-            return [None if value == UNSET else value for value in self.column(key)]
-        feats, misc = self.column("feats"), self.column("misc")
+        if key in COLUMNS:
+            return [
+                None if value == UNSET else value for value in getattr(self.batch, COLUMNS[key])
+            ]
+        feats, misc = self.batch.feats, self.batch.misc
         known = {pairs: _value_in(pairs, key) for pairs in {*feats, *misc} if key in pairs}.get
         return [known(first) or known(second) for first, second in zip(feats, misc, strict=True)]
 
@@ -47,7 +44,7 @@ class Trees:
         return words
 
     def place(self, sentence: int) -> str:
-        return place(self._sentences[sentence])
+        return place(self.batch.sentence(sentence))
 
     @cached_property
     def _descent(self) -> tuple[list[int], list[int], list[int]]:
@@ -85,7 +82,7 @@ class Trees:
     @cached_property
     def parents(self) -> list[int | None]:
         """Each word's head, TOP, or None where it has no head in its sentence."""
-        heads = [word.head for word in self.words]
+        heads = self.batch.heads
         return [
             start + head - 1 if head and 0 < head <= end - start else TOP if head == 0 else None
             for start, end in pairwise(self.bounds)
@@ -95,7 +92,7 @@ class Trees:
     def arcs(self, edge: Edge) -> Iterator[tuple[int, int]]:
         """The head and the dependent of each arc whose label fits the edge."""
         if edge.basic:
-            labels = self.column("deprel")
+            labels = self.batch.deprels
             fitting = _fitting(edge, set(labels), "")
             for word, label in enumerate(labels):
                 if label in fitting and (head := self.parents[word]) is not None:
@@ -108,14 +105,21 @@ class Trees:
 
     @cached_property
     def _enhanced_arcs(self) -> list[tuple[int, int, str]]:
-        deps = self.column("deps")
         return [
             (start + head - 1 if head else TOP, word, label)
             for start, end in pairwise(self.bounds)
-            for word, arcs in enumerate(deps[start:end], start)
+            for word, arcs in enumerate(self._deps(slice(start, end)), start)
             for head, label in _arcs_in(arcs)
             if head <= end - start
         ]
+
+    def _deps(self, sentence: slice) -> list[str]:
+        """The sentence's own DEPS, or else those that its basic tree gives."""
+        b, deps = self.batch, self.batch.deps[sentence]
+        if any(":" in arcs for arcs in deps) or None in self.parents[sentence]:
+            return deps
+        columns = (b.forms, b.lemmas, b.upos, b.feats, b.heads, b.deprels)
+        return enhanced_deps(*(cast(Any, column[sentence]) for column in columns))
 
 
 def _value_in(pairs: str, key: str) -> str | None:

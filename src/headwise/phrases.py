@@ -1,0 +1,100 @@
+"""Noun phrases, read off UD's tags and relations in the columns of one sentence."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_NOUNS = ("NOUN", "PROPN", "PRON")
+# A noun with one of these relations names nothing of its own.
+_EMPTY = ("expl", "fixed", "goeswith")
+_MODIFIERS = ("det", "amod", "nummod", "compound", "flat", "fixed", "clf", "goeswith")
+_TITLES_AND_OWNERS = ("nmod:desc", "nmod:poss")
+# What a modifier that follows its noun brings along.
+_OF_A_MODIFIER = (*_MODIFIERS, "advmod", "conj")
+# These may stand between a noun and its modifier. Anything else ends the phrase.
+_BETWEEN = ("punct", "case", "advmod", "nmod", "discourse", "reparandum")
+
+
+class Span(NamedTuple):
+    """The words from `start` up to `stop`, around `head`. All three count from 0."""
+
+    start: int
+    stop: int
+    head: int
+
+
+def noun_spans(
+    upos: Sequence[str], heads: Sequence[int | None], deprels: Sequence[str]
+) -> list[Span]:
+    """Each noun or pronoun with its modifiers, in order. The spans do not overlap.
+
+    Adpositions, clauses, appositions and further conjuncts are left out, and the nouns in them
+    head phrases of their own.
+    """
+    tree = _Tree(upos, heads, deprels)
+    spans, is_taken = [], [False] * len(heads)
+    for word in tree.top_down:
+        if upos[word] in _NOUNS and not is_taken[word] and tree.relations[word] not in _EMPTY:
+            start, stop = tree.start(word), tree.stop(word, _MODIFIERS)
+            is_taken[start:stop] = [True] * (stop - start)
+            spans.append(Span(start, stop, word))
+    return sorted(spans)
+
+
+class _Tree:
+    def __init__(
+        self, upos: Sequence[str], heads: Sequence[int | None], deprels: Sequence[str]
+    ) -> None:
+        self._upos, self._deprels = upos, deprels
+        self.relations = [label.partition(":")[0] for label in deprels]
+        self._children: list[list[int]] = [[] for _ in heads]
+        self.top_down: list[int] = []
+        for word, head in enumerate(heads):
+            if head == 0:
+                self.top_down.append(word)
+            elif head and 0 < head <= len(heads):
+                self._children[head - 1].append(word)
+        for word in self.top_down:
+            self.top_down += self._children[word]
+        # Where each word's subtree begins and ends, as far as it has no gap.
+        self._starts, self._stops = list(range(len(heads))), list(range(1, len(heads) + 1))
+        self._modifier_stops = self._stops.copy()
+        for word in reversed(self.top_down):
+            for child in reversed(self._children[word]):
+                if self._stops[child] == self._starts[word]:
+                    self._starts[word] = self._starts[child]
+            for child in self._children[word]:
+                if self._starts[child] == self._stops[word]:
+                    self._stops[word] = self._stops[child]
+            self._modifier_stops[word] = self.stop(word, _OF_A_MODIFIER)
+
+    def start(self, noun: int) -> int:
+        """A modifier before its noun comes whole: `the king of Spain's hat`."""
+        start = edge = noun
+        for child in reversed(self._children[noun]):
+            if child > noun:
+                continue
+            belongs = (
+                self.relations[child] in _MODIFIERS or self._deprels[child] in _TITLES_AND_OWNERS
+            )
+            if self._stops[child] != edge or not (belongs or self.relations[child] in _BETWEEN):
+                break
+            edge = self._starts[child]
+            start = edge if belongs else start
+        return start
+
+    def stop(self, word: int, modifiers: Sequence[str]) -> int:
+        """One after it comes without its complements: `un homme fier`, but not `de son fils`."""
+        stop = edge = word + 1
+        for child in self._children[word]:
+            if child < word:
+                continue
+            if self._starts[child] != edge:
+                break
+            is_owner = self._deprels[child] == "nmod:poss" and self._upos[child] in ("PRON", "DET")
+            if self.relations[child] in modifiers or is_owner:
+                stop = edge = self._modifier_stops[child]
+            elif self.relations[child] == "punct":
+                edge = self._stops[child]
+            else:
+                break
+        return stop

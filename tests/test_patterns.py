@@ -1,0 +1,241 @@
+"""The pattern language and the matcher."""
+
+import random
+import re
+from itertools import count, permutations
+
+import pytest
+from helpers import CLEAN, INPUTS
+from trees import tree
+
+import headwise
+from headwise import Document, Sentence, Word
+from headwise.batch import Batch
+from headwise.errors import UsageError
+from headwise.syntax.grammar import compile_pattern
+from headwise.syntax.matching import find
+from headwise.syntax.search import search
+from headwise.syntax.trees import Trees
+
+LABELS = ["nsubj", "obj", "obl", "obl:agent", "oblx"]
+VALUES = {"form": ["a", "b", "ab"], "lemma": ["a", "b"], "upos": ["X", "Y"], "Case": ["A", "B"]}
+GIFT = tree(
+    "She/2/nsubj/PRON/Case=Nom gave/0/root/VERB/Tense=Past us/2/iobj/PRON/Number[psor]=Plur "
+    'a/5/det/DET "/2/obj/NOUN and/7/cc/CCONJ left/2/conj/VERB'
+)
+
+
+def random_sentence(chance):
+    order = chance.sample(range(1, (length := chance.randint(1, 7)) + 1), length)
+    heads = {word: chance.choice(order[:at] or [0]) for at, word in enumerate(order)}
+    words = []
+    for id in range(1, length + 1):
+        form, lemma, upos, case = map(chance.choice, VALUES.values())
+        feats = chance.choice(["_", f"Case={case}", f"Abbr=Yes|Case={case}|Z=1", "NoCase=A"])
+        arcs = {f"{chance.randint(0, length)}:{chance.choice(LABELS)}" for _ in range(2)}
+        label = chance.choice(LABELS) if heads[id] else "root"
+        words.append(Word(id, form, lemma, upos, "_", feats, heads[id], label, "|".join(arcs)))
+    return Sentence(words)
+
+
+def value(word, key):
+    features = dict(pair.split("=") for pair in word.feats.split("|") if pair != "_")
+    return getattr(word, key) if key.islower() else features.get(key)
+
+
+def random_test(chance):
+    key = chance.choice(list(VALUES))
+    one, two = chance.sample(VALUES[key], 2)
+    text, passes = chance.choice(
+        [
+            (f"{key}={one}", lambda v: v == one),
+            (f'{key} = "{one}"|{two}', lambda v: v in (one, two)),
+            (f"{key}<>{one}", lambda v: v not in (one, None)),
+            (f"!{key}", lambda v: v is None),
+            (key, lambda v: v is not None),
+            (f'{key}=re".*{one}"', lambda v: (v or "").endswith(one)),
+        ]
+    )
+    return text, lambda word: passes(value(word, key))
+
+
+def random_arrow(chance):
+    """Its text, and a word's heads along such arcs."""
+    one, two = chance.sample(LABELS, 2)
+    text, passes = chance.choice(
+        [
+            ("->", lambda label: label[0] != "E"),
+            (f"-[{one}|{two}]->", lambda label: label in (one, two)),
+            (f"-[^{one}|{two}]->", lambda label: label[0] != "E" and label not in (one, two)),
+            ('-[re"ob."]->', lambda label: label in ("obj", "obl")),
+            ("-[1=obl]->", lambda label: label in ("obl", "obl:agent")),
+            ("-[1=obl|obj, !2]->", lambda label: label in ("obl", "obj")),
+            (f"-[E:{one}|{two}]->", lambda label: label in (f"E:{one}", two)),
+            ("-[1=obl, enhanced=yes]->", lambda label: label in ("E:obl", "E:obl:agent")),
+        ]
+    )
+
+    def heads(word):
+        enhanced = [arc.split(":", 1) for arc in word.deps.split("|")]
+        arcs = [(word.head, word.deprel), *((int(head), f"E:{label}") for head, label in enhanced)]
+        return [head for head, label in arcs if passes(label)]
+
+    return text, heads
+
+
+def random_clause(chance, names):
+    """The names that it uses, its text, and whether it holds of some words in a sentence."""
+    a, b = chance.choices(names, k=2) if chance.random() < 0.1 else chance.sample(names, 2)
+    (test, passes), (arrow, heads) = random_test(chance), random_arrow(chance)
+
+    def above(word, words):
+        return [word.head, *above(words[word.head - 1], words)] if word.head else []
+
+    edge = ({a, b}, f"{a} {arrow} {b}", lambda m, _: m[a].id in heads(m[b]))
+    return chance.choice(
+        [
+            *[edge] * 4,
+            *[({a}, f"{a} [{test}]", lambda m, _: passes(m[a]))] * 3,
+            ({a}, f"* {arrow} {a}", lambda m, _: bool(heads(m[a]))),
+            ({a}, f"{a} {arrow} *", lambda m, words: any(m[a].id in heads(w) for w in words)),
+            ({a, b}, f"{a} ->> {b}", lambda m, words: m[a].id in above(m[b], words)),
+            ({a, b}, f"{a} < {b}", lambda m, _: m[a].id + 1 == m[b].id),
+            ({a, b}, f"{a} << {b}", lambda m, _: m[a].id < m[b].id),
+            ({a, b}, f"{a} >> {b}", lambda m, _: m[a].id > m[b].id),
+            ({a, b}, f"{a}.lemma = {b}.form", lambda m, _: m[a].lemma == m[b].form),
+            (
+                {a, b},
+                f"{a}.Case <> {b}.Case",
+                lambda m, _: {value(m[a], "Case"), value(m[b], "Case")} == {"A", "B"},
+            ),
+        ]
+    )
+
+
+def assignments(clauses, words, given):
+    names = sorted({name for used, _, _ in clauses for name in used} - set(given))
+    for chosen in permutations([word for word in words if word not in given.values()], len(names)):
+        match = given | dict(zip(names, chosen, strict=True))
+        if all(holds(match, words) for _, _, holds in clauses):
+            yield match
+
+
+def test_the_matcher_agrees_with_brute_force():
+    chance, with_matches = random.Random(0), 0
+    for _ in range(400):
+        sentences = [random_sentence(chance) for _ in range(5)]
+        wanted, *unwanted = (
+            [random_clause(chance, names) for _ in range(chance.randint(1, 3))]
+            for names in ["ABC", "ABD", "ACDE"][: chance.randint(1, 3)]
+        )
+        bodies = ["; ".join(text for _, text, _ in part) for part in (wanted, *unwanted)]
+        text = "pattern { " + " } without { ".join(bodies) + " }"
+        pattern, batch = compile_pattern(text), Batch.of_sentences(sentences)
+        expected = sorted(
+            tuple(start + match[name].id - 1 for name in pattern.names)
+            for start, sentence in zip(batch.bounds, sentences, strict=False)
+            for match in assignments(wanted, sentence.words, {})
+            if not any(any(assignments(part, sentence.words, match)) for part in unwanted)
+        )
+        assert [words for _, found in find(pattern, Trees(batch)) for words in found] == expected, (
+            text
+        )
+        with_matches += bool(expected)
+    assert with_matches > 150
+
+
+@pytest.mark.parametrize(
+    ("clauses", "forms"),
+    [
+        ("* -[root]-> X", ["gave"]),
+        ("X [Number__psor=Plur]", ["us"]),
+        ("X [Number[psor]=Plur]", ["us"]),
+        (r'X [form="\""]', ['"']),
+        ("X [Tense=*, !xpos,]", ["gave"]),
+        ("X [deprel=cc|det]", ["a", "and"]),
+        ('X [form=re"(?i)s.e"]', ["She"]),
+        ("X[upos=VERB]\n% Past=No }\nX.lemma<>gave;", ["left"]),
+        ("X [upos=PRON] } pattern { V -[iobj]-> X", ["us"]),
+        # The sentence has no DEPS of its own.
+        ("X -[E:nsubj]-> S", ["gave", "left"]),
+        ('V -[re"E:conj:.*"]-> X', ["left"]),
+    ],
+)
+def test_the_rest_of_the_syntax(clauses, forms):
+    assert [match["X"].form for match in search(f"pattern {{ {clauses} }}", GIFT)] == forms
+
+
+@pytest.mark.parametrize(
+    ("pattern", "column", "cause"),
+    [
+        ("", 1, "inside pattern {"),
+        ("V -[obj]-> O", 1, "inside pattern {"),
+        ("without { V [] }", 1, "must name a node"),
+        ("pattern { V -[obj]-> }", 22, "expected * or a node's name"),
+        ("pattern { V [upos=VERB]", 24, "found the end"),
+        ("pattern { V [form=.] }", 19, 'needs "quotes"'),
+        ("pattern { V [lemma=“a”] }", 20, "straight double quotes"),
+        ('pattern { V [lemma="a] }', 20, "not closed"),
+        ('pattern { V [lemma=re"a("] }', 25, "bad regular expression"),
+        ("pattern { V [upos!=X] }", 18, "<> for different"),
+        ("pattern { V -[deep=x]-> O }", 15, "no deep"),
+        ("global { is_tree }", 1, "global { } is Grew syntax"),
+        ("pattern { V [] } with { V -> O }", 18, "with { } is Grew syntax"),
+        ("pattern { e: V -> O }", 12, "named edge"),
+        ("pattern { V -> O$ }", 17, "non-injective"),
+        ("pattern { V -> O; length(V,O) = 2 }", 25, "distance"),
+        ("pattern { V [upos=X]|[upos=Y] }", 21, "disjunction"),
+        ("pattern { V [lemma=/a/i] }", 20, "between slashes"),
+        (r'pattern { V [lemma=re"a\|b"] }', 20, "as in Python"),
+        ("pattern { V -> O; V.__id__ < O.__id__ }", 28, "__id__"),
+        ("pattern { V [textform=a] }", 14, "textform"),
+        ('pattern { V [form=re"(a{999}){999}"] }', 19, "costs too much"),
+        (f"pattern {{ {''.join(f'N{n}[]' for n in range(33))} }}", 1, "over 32 nodes"),
+    ],
+)
+def test_a_bad_pattern_gets_its_position_and_the_cause(pattern, column, cause):
+    with pytest.raises(UsageError, match=f"line 1, column {column}: .*{re.escape(cause)}"):
+        search(pattern, [])
+
+
+@pytest.mark.parametrize("clauses", ["X [pos=VERB]", "X [UPOS=VERB]", "R -[root]-> X"])
+def test_a_likely_mistake_gets_a_warning(clauses, caplog):
+    assert list(search(f"pattern {{ {clauses} }}", GIFT)) == []
+    assert len(caplog.records) == 1
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "pattern { A[]; B[]; C[]; D[]; E[]; F[]; G[] }",
+        "pattern { A[] } without { A -> B; A -> C; A -> D; A -> E; A -> F; F.form <> B.form }",
+        'pattern { A [form=re"(a|a)+b"] }',
+    ],
+)
+def test_a_costly_pattern_is_refused(pattern, monkeypatch):
+    monkeypatch.setattr("headwise.syntax.patterns.REGEX_SECONDS", 0.05)
+    star = tree("a/0/root" + f" {'a' * 60}/1/dep" * 40)
+    with pytest.raises(UsageError, match="costs too much"):
+        list(search(pattern, star))
+
+
+def test_matches_are_lazy_and_hold_the_given_objects():
+    taken = count()
+    match = next(search("pattern { V -[iobj]-> R }", (GIFT for _ in iter(taken.__next__, -1))))
+    assert next(taken) == 1
+    assert match.sentence is GIFT
+    assert match["R"] is GIFT.words[2]
+    assert list(match) == ["V", "R"]
+    for given in (Document([GIFT, GIFT]), [Document([GIFT]), GIFT]):
+        assert len(list(search("pattern { V -[iobj]-> R }", given))) == 2
+    with pytest.raises(TypeError, match="Sentences"):
+        list(search("pattern { X [] }", str(CLEAN)))
+
+
+@pytest.mark.parametrize("name", ["cycle", "head-out-of-range"])
+def test_a_broken_tree_does_not_stop_the_matcher(name):
+    sentences = list(headwise.read(INPUTS / "bad-gold" / f"{name}.conllu"))
+    for edge in ("->", "->>", "-[E:nsubj]->"):
+        found = list(search(f"pattern {{ A {edge} B }}", sentences))
+        assert found
+        assert all(word in match.sentence.words for match in found for word in match.values())
