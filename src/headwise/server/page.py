@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 
 from headwise.document import UNSET, Sentence
 from headwise.errors import InputError
@@ -14,6 +16,9 @@ from headwise.inference.parser import Parser
 from headwise.inference.wanted import Wanted
 from headwise.render.drawing import draw
 from headwise.server.api import check_text, parse_text
+from headwise.server.assets import asset
+from headwise.server.limits import Workers
+from headwise.server.models import Models
 from headwise.server.udpipe_formats import read_input
 
 LIKELIEST_HEADS = 5
@@ -39,6 +44,35 @@ class Choices(Schema):
 @dataclass
 class Trees(Schema):
     conllu: str
+
+
+def routes(models: Models, workers: Workers) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    router.get("/static/{name}")(asset)
+
+    @router.get("/")
+    async def index() -> Response:
+        return await asset("index.html")
+
+    @router.get("/docs")
+    async def docs() -> Response:
+        return await asset("docs.html")
+
+    @router.post("/page/trees")
+    async def trees(request: Request, asked: Text) -> Response:
+        engine = models.find(asked.model)
+        return await workers.answer(request, lambda: JSONResponse(trees_of(engine, asked)))
+
+    @router.post("/page/choose")
+    async def choose(request: Request, asked: Choices) -> Response:
+        engine = models.find(asked.model)
+        return await workers.answer(request, lambda: JSONResponse(tree_around(engine, asked)))
+
+    @router.post("/page/picture")
+    async def picture(request: Request, asked: Trees) -> Response:
+        return await workers.answer(request, lambda: JSONResponse({"svg": picture_of(asked)}))
+
+    return router
 
 
 def trees_of(engine: Engine, asked: Text) -> list[dict[str, object]]:
