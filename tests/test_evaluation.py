@@ -1,13 +1,14 @@
 import random
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import pytest
-from helpers import CLEAN, official_scores, read_string, shared_file
+from helpers import CLEAN, INPUTS, official_scores, read_string, shared_file
 
 import headwise
+from headwise.evaluation import stretches
 
 OFFICIAL = ["tokens", "sentences", "words", "upos", "xpos", "ufeats", "lemmas"]
-OFFICIAL += ["uas", "las", "clas", "mlas", "blex"]
+OFFICIAL += ["uas", "las", "clas", "mlas", "blex", "elas"]
 
 
 def assert_official(gold, system):
@@ -38,18 +39,42 @@ def random_analysis(text, chance):
                 tags = [chance.choice(values) for values in ("aab_", "NNNV", "xy")]
                 feats = chance.choice(["_", "Typo=Yes", "_", "Case=Nom|Typo=Yes"])
                 deprel = chance.choice(["obj", "obj:x", "obj", "det", "punct"])
-                lines.append("\t".join([str(id), form, *tags, feats, str(head), deprel, "_", "_"]))
+                arcs = [f"{head}:{deprel}", f"{id - 1}:obj", f"{id}.1:obj", "0:root"]
+                deps = "|".join(chance.choices(arcs, k=chance.randint(0, 3))) or "_"
+                lines.append("\t".join([str(id), form, *tags, feats, str(head), deprel, deps, "_"]))
+                if chance.random() < 0.1:
+                    lines.append(f"{id}.1\ta" + "\t_" * 6 + f"\t{id}:obj\t_")
         lines.append("")
     return "\n".join(lines) + "\n"
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_agrees_with_udeval_when_tokens_and_sentences_differ(seed, tmp_path):
+def test_agrees_with_udeval_when_tokens_and_sentences_differ(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(stretches, "LEAST_WORDS", 1)
     chance = random.Random(seed)
     text = "".join(chance.choices("ab", k=400))
     for name in ("gold", "system"):
         (tmp_path / name).write_text(random_analysis(text, chance))
     assert 0 < assert_official(tmp_path / "gold", tmp_path / "system").words < 100
+
+
+def test_elas_of_a_treebank_with_empty_nodes(tmp_path):
+    chance = random.Random(0)
+    everything = headwise.read(shared_file("treebanks", "en_ewt-dev.conllu"))
+    sentences = [
+        s for s in everything if any("." in w.deps for w in s.words) or chance.random() < 0.05
+    ]
+    headwise.write(sentences, tmp_path / "gold")
+    for word in (word for sentence in sentences for word in sentence.words):
+        word.deps = f"{word.head}:{word.deprel}"
+    headwise.write(sentences, tmp_path / "system")
+    assert "\tCopyOf=" in (tmp_path / "gold").read_text(encoding="utf-8")
+    assert 70 < assert_official(tmp_path / "gold", tmp_path / "system").elas < 95
+
+
+def test_scores_are_made_as_they_were_before_elas():
+    names = [*OFFICIAL[:-1], "uem", "lem", "trees", "projective"]
+    assert headwise.Scores(**dict.fromkeys(names, 50.0)).elas == 0
 
 
 @pytest.mark.parametrize(
@@ -113,6 +138,37 @@ def test_gold_without_trees():
     gold = [sentence([None] * 4, "_ _ _ _")]
     with pytest.raises(headwise.HeadwiseError, match="gold file has no trees"):
         headwise.evaluate(gold, gold)
+
+
+def test_gold_with_a_cycle_is_refused():
+    with pytest.raises(headwise.HeadwiseError, match=r"cycle.conllu, line \d+ .* form a cycle"):
+        headwise.evaluate(INPUTS / "bad-gold" / "cycle.conllu", CLEAN)
+
+
+def test_a_stream_of_documents_is_scored(parser):
+    texts = ["Dogs bark. Cats sleep.", "", "We left early."]
+    gold = list(parser.pipe(texts))
+    assert headwise.evaluate(gold, parser.pipe(texts)).las == 100
+
+
+def test_neither_side_is_read_far_ahead_of_the_other():
+    order = []
+
+    def side(step):
+        for _ in range(3000):
+            order.append(step)
+            yield sentence([0, 1, 1, 1], "a b c d")
+
+    assert headwise.evaluate(side(1), side(-1)).las == 100
+    assert max(accumulate(order)) <= 1
+
+
+@pytest.mark.parametrize("sizes", [(250, 251), (251, 250), (600, 3), (3, 600), (1, 0)])
+def test_a_side_that_ends_early_is_named(sizes):
+    gold, system = ([sentence([0, 1, 1, 1], "a b c d")] * size for size in sizes)
+    role = "gold" if len(gold) < len(system) else "system"
+    with pytest.raises(headwise.HeadwiseError, match=f"the {role} data has ended"):
+        headwise.evaluate(gold, system)
 
 
 def test_different_texts_show_both_lines(tmp_path):

@@ -10,17 +10,20 @@ import pytest
 from helpers import CLEAN, INPUTS, official_scores, run, shared_file
 from offline_page import open_page
 from test_evaluation import random_analysis
-from test_render import HOSTILE, SHOWN, hostile_sentence, sentence
+from test_render import HOSTILE, SHOWN, hostile_sentence, printed, sentence
 
 import headwise
-from headwise.evaluation import resampling
+from headwise.evaluation import resampling, stretches
 from headwise.evaluation.analysis import Mistakes
 from headwise.evaluation.report import format_report
 from headwise.evaluation.scores import judges
 
 
 def mistakes_of(gold, system, convention="conll18"):
-    return Mistakes(*judges(gold, [system], convention))
+    mistakes = Mistakes()
+    for [judge] in judges(gold, [system], convention):
+        mistakes.add(judge)
+    return mistakes
 
 
 def totals(mistakes):
@@ -48,7 +51,7 @@ def test_sentences_add_up_to_the_official_scores(segmented_differently):
         mistakes_of(*segmented_differently),
     )
     assert totals(mistakes)[:2] == pytest.approx([official["uas"], official["las"]])
-    for name, tallies in [("uas", mistakes.by_arc_length()), ("las", mistakes.by_relation())]:
+    for name, tallies in [("uas", mistakes.arc_lengths), ("las", mistakes.relations)]:
         right = sum(tally.recalled + tally.correct for tally in tallies.values())
         words = sum(tally.gold + tally.system for tally in tallies.values())
         assert 100 * right / words == pytest.approx(official[name])
@@ -100,6 +103,17 @@ def test_length_bins_are_of_equal_size():
     assert mistakes_of(gold, system).by_sentence_length() == expected
 
 
+def test_a_bin_has_every_sentence_of_its_lengths():
+    lengths = random.Random(0).choices(range(1, 15), range(14, 0, -1), k=200)
+    gold = [sentence("a" * length, range(length)) for length in lengths]
+    mistakes = mistakes_of(gold, gold)
+    bins = mistakes.by_sentence_length()
+    assert sum(bin.sentences for bin in bins) == 200
+    for bin in bins:
+        assert bin.sentences == sum(bin.shortest <= length <= bin.longest for length in lengths)
+    assert [bin.sentences for bin in mistakes.by_sentence_length(equal=True)] == [20] * 10
+
+
 def test_a_bin_of_punctuation_has_no_score():
     gold = [sentence("!", [0]), sentence("ab", [0, 1])]
     assert [bin.uas for bin in mistakes_of(gold, gold, "conllx").by_sentence_length()] == [
@@ -119,7 +133,7 @@ def test_non_projective_arcs_agree_with_networkx():
             if head
         )
         mistakes = mistakes_of([sentence("abcdefg", range(7))], [sentence("abcdefg", heads)])
-        tally = mistakes.by_projectivity()["non-projective"]
+        tally = mistakes.projectivity["non-projective"]
         assert (tally.gold, tally.system) == (0, expected)
         found += expected
     assert found > 100
@@ -135,15 +149,16 @@ def labelled(heads, labels):
 def test_a_confusion_needs_the_right_head_and_follows_the_convention():
     gold = [labelled([0, 1, 1, 1, 1], "root obj obj obl:tmod obj")]
     system = [labelled([0, 1, 1, 1, 2], "root iobj iobj obl nmod")]
-    assert mistakes_of(gold, system).confusions() == Counter({("obj", "iobj"): 2})
-    assert mistakes_of(gold, system, "conllx").confusions()["obl:tmod", "obl"] == 1
+    assert mistakes_of(gold, system).confusions == Counter({("obj", "iobj"): 2})
+    assert mistakes_of(gold, system, "conllx").confusions["obl:tmod", "obl"] == 1
 
 
 def test_the_worst_sentences_are_not_the_tiny_ones():
     gold = [sentence("a" * length, range(length)) for length in (2, 10, 10, 10)]
     shapes = [[2, 0], [*range(9), 1], range(10), [0] + [1] * 9]
     system = [sentence("a" * len(heads), heads) for heads in shapes]
-    assert mistakes_of(gold, system).worst_sentences() == [(3, 20), (1, 90), (0, 0)]
+    worst = [(blunder.gold.sentence, blunder.las) for blunder in mistakes_of(gold, system).worst]
+    assert worst == [(gold[3], 20), (gold[1], 90), (gold[0], 0)]
 
 
 def test_the_page(tmp_path):
@@ -168,7 +183,7 @@ def test_the_page(tmp_path):
         )
         assert rows(page, "#projectivity-table")[1][:3] == ["non-projective", "24", "36"]
         assert rows(page, ".confusion-table") == [["obj", "iobj", "12", "50.0%"]]
-        assert len(rows(page, "#length-table")) == 10
+        assert rows(page, "#length-table") == [["5", "24", "70.0", "100.0"]]
         assert [
             image.evaluate("image => image.naturalWidth > 0") for image in page.locator("img").all()
         ] == [True] * 2
@@ -204,6 +219,48 @@ def test_other_segmentation_is_drawn_and_the_page_is_reproducible(segmented_diff
     assert html.count("has its own words or sentences") == 2
     assert html.count("<svg") > 2 * html.count("<figure>") > 0
     assert run("report", gold, system, system, "-o", "-").stdout == html
+
+
+def test_the_page_does_not_depend_on_the_stretches(segmented_differently, monkeypatch):
+    gold, system = segmented_differently
+    whole = format_report(gold, [system, gold], "conll18")
+    monkeypatch.setattr(stretches, "LEAST_WORDS", 1)
+    assert len(list(judges(gold, [system, gold], "conll18"))) > 5
+    assert format_report(gold, [system, gold], "conll18") == whole
+    assert gold.parent.name not in whole
+
+
+def test_the_system_that_ends_early_is_the_one_named(tmp_path):
+    files = {"gold": ["ab", "cd"], "joined": ["abcd"], "short": ["a"]}
+    for name, texts in files.items():
+        headwise.write([sentence(text, range(len(text))) for text in texts], tmp_path / name)
+    with pytest.raises(headwise.HeadwiseError, match="short has ended"):
+        format_report(tmp_path / "gold", [tmp_path / "joined", tmp_path / "short"], "conll18")
+
+
+def test_notes_headers_and_paper(tmp_path):
+    words = [f"w{id}x" for id in range(60)]
+    files = {
+        "gold": [words, "ab"],
+        "split": [words[:9], words[9:], "ab"],
+        "merged": [[*words, *"ab"]],
+    }
+    for name, parts in files.items():
+        sentences = [sentence(forms, range(len(forms))) for forms in parts]
+        for word in sentences[0].words:
+            word.deprel = f"rel{word.id}"
+        headwise.write(sentences, tmp_path / name)
+    gold, *systems = (tmp_path / name for name in files)
+    with open_page(format_report(gold, systems, "conll18")) as page:
+        split, merged = page.locator(".note").all_text_contents()
+        assert "split this sentence into 2" in split
+        assert "merged this sentence" in merged
+        for width in (1200, 400):
+            page.set_viewport_size({"width": width, "height": 600})
+            page.locator("#relation-table tr").last.evaluate("row => row.scrollIntoView(false)")
+            assert -1 <= page.locator("#relation-table thead").bounding_box()["y"] < 500
+        # In the caption and both trees of one figure, and the closed section's tree of the other.
+        assert printed(page).count("w59x") == 4
 
 
 def test_report_reads_other_encodings():

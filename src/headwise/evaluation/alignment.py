@@ -28,29 +28,41 @@ class Node:
 
 
 class Analysis:
-    """The sentences of one file, laid over its characters."""
+    """Sentences, laid over their characters."""
 
     def __init__(self, sentences: Iterable[Sentence], name: str) -> None:
         self.name = name
         self.sentences: dict[Span, list[Node]] = {}
         self.tokens: set[Span] = set()
         self.nodes: list[Node] = []
-        forms, end = [], 0
+        self.last_token: Span = (0, 0)
+        self._forms: list[str] = []
         for sentence in sentences:
-            nodes = []
-            for token in sentence.tokens:
-                forms.append(_SPACES.sub("", token.form))
-                start, end = end, end + len(forms[-1])
-                self.tokens.add((start, end))
-                words = sentence.words[token.first - 1 : token.last]
-                nodes += [Node(word, sentence, start, end, len(words) > 1) for word in words]
+            self.add(sentence)
+
+    @property
+    def end(self) -> int:
+        return self.last_token[1]
+
+    @property
+    def text(self) -> str:
+        return "".join(self._forms)
+
+    def add(self, sentence: Sentence) -> None:
+        nodes, end = [], self.end
+        for token in sentence.tokens:
+            self._forms.append(_SPACES.sub("", token.form))
+            start, end = self.last_token = end, end + len(self._forms[-1])
+            self.tokens.add(self.last_token)
+            words = sentence.words[token.first - 1 : token.last]
+            nodes += [Node(word, sentence, start, end, len(words) > 1) for word in words]
+        if nodes:
             _link(nodes)
             self.sentences[nodes[0].start, end] = nodes
             self.nodes += nodes
-        self.text = "".join(forms)
 
     def describe(self, offset: int) -> str:
-        if offset >= len(self.text):
+        if offset >= self.end:
             return f"{self.name} has ended"
         node = self.nodes[bisect_right(self.nodes, offset, key=lambda node: node.end)]
         return f"{place(node.sentence, node.word.id)} has {node.word.form!r}"
@@ -66,13 +78,17 @@ def _link(nodes: list[Node]) -> None:
             node.parent.children.append(node)
 
 
-def align(gold: Analysis, system: Analysis) -> dict[Node, Node]:
-    """For each system word that has one, its gold word."""
+def check_same_text(gold: Analysis, system: Analysis) -> None:
     if gold.text != system.text:
         offset = len(os.path.commonprefix([gold.text, system.text]))  # noqa: RUF071
         raise InputError(
             f"the texts differ: {gold.describe(offset)} where {system.describe(offset)}"
         )
+
+
+def align(gold: Analysis, system: Analysis) -> dict[Node, Node]:
+    """For each system word that has one, its gold word."""
+    check_same_text(gold, system)
     return {ours: theirs for theirs, ours in _pairs(gold.nodes, system.nodes)}
 
 

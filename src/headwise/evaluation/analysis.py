@@ -4,17 +4,20 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from headwise.evaluation.alignment import Analysis, Node
+from headwise.evaluation.judge import Judge
 from headwise.evaluation.resampling import Floats, percentages
-from headwise.evaluation.scores import Judge
+from headwise.render.svg import Picture
 
 # The scores that are counted sentence by sentence.
 UAS, LAS, UEM, LEM = range(4)
-LENGTH_BINS = 10
+LENGTH_BINS, WORST_SENTENCES = 10, 5
 # Each range of arc lengths, by the length at which it begins.
 ARC_LENGTHS = {0: "root", 1: "1", 2: "2", 3: "3", 4: "4–6", 7: "7–9", 10: "10+"}
 # Below this, one wrong head can make a sentence the worst of all.
@@ -56,16 +59,70 @@ class LengthBin(NamedTuple):
         )
 
 
+class Blunder(NamedTuple):
+    """A gold sentence with mistakes, and the system's sentences that share text with it."""
+
+    # Short sentences last, then the lowest LAS, the most mistakes and the earliest.
+    rank: tuple[bool, float, float, int]
+    las: float
+    gold: Picture
+    system: list[Picture]
+    # Whether those have text from before the gold sentence or after it.
+    merged: bool
+
+
 class Mistakes:
+    """Of one system, summed over stretches."""
+
+    def __init__(self) -> None:
+        self.arc_lengths: Tallies = defaultdict(Tally)
+        self.relations: Tallies = defaultdict(Tally)
+        self.projectivity: Tallies = defaultdict(Tally)
+        # The gold label and the system's, wherever only the label is wrong.
+        self.confusions: Counter[tuple[str, str]] = Counter()
+        self.worst: list[Blunder] = []
+        self._lengths: list[int] = []
+        self._counts: list[Floats] = []
+
+    @property
+    def counts(self) -> Floats:
+        """The hits and the total of UAS, LAS, UEM and LEM in each gold sentence."""
+        return np.concatenate(self._counts)
+
+    def add(self, judge: Judge) -> None:
+        stretch = _Stretch(judge)
+        stretch.tally(self.arc_lengths, _arc_length, stretch.right_heads)
+        stretch.tally(self.relations, judge.label, stretch.right_arcs)
+        stretch.tally(self.projectivity, _projectivity(judge), stretch.right_heads)
+        self.confusions.update(stretch.confusions())
+        self._counts.append(stretch.counts())
+        blunders = stretch.worst(self._counts[-1][:, LAS], len(self._lengths))
+        self.worst = sorted([*self.worst, *blunders], key=attrgetter("rank"))[:WORST_SENTENCES]
+        self._lengths += map(len, stretch.gold)
+
+    def by_sentence_length(self, *, equal: bool = False) -> list[LengthBin]:
+        """UAS in bins of about equal size. Only to make them `equal` may a length be in two."""
+        order = np.argsort(self._lengths, kind="stable")
+        lengths, counts = np.array(self._lengths)[order], self.counts[order, UAS]
+        ends = np.cumsum([len(rows) for rows in np.array_split(order, LENGTH_BINS)])
+        if not equal:
+            ends = np.searchsorted(lengths, lengths[ends - 1], side="right")
+        return [
+            LengthBin(
+                lengths[start], lengths[end - 1], end - start, _share(*counts[start:end].sum(0))
+            )
+            for start, end in pairwise([0, *np.unique(ends).tolist()])
+        ]
+
+
+class _Stretch:
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
         self.gold = list(judge.gold.sentences.values())
         self.right_heads = judge.right_words(judge.same_head)
         self.right_arcs = judge.right_words(judge.same_arc)
-        self.counts = self._counts()
 
-    def _counts(self) -> Floats:
-        """The hits and the total of UAS, LAS, UEM and LEM in each gold sentence."""
+    def counts(self) -> Floats:
         judge = self.judge
         # F1 counts the words of both sides. A system's word belongs where its text begins.
         starts = [start for start, _ in judge.gold.sentences]
@@ -82,34 +139,7 @@ class Mistakes:
         ]
         return np.stack(attached + exact, axis=1).astype(np.float64)
 
-    def by_sentence_length(self) -> list[LengthBin]:
-        """UAS in bins of equally many sentences. Those of one length may fill several."""
-        lengths = list(map(len, self.gold))
-        bins = np.array_split(np.argsort(lengths, kind="stable"), min(LENGTH_BINS, len(lengths)))
-        sums = [self.counts[rows, UAS].sum(axis=0) for rows in bins]
-        return [
-            LengthBin(lengths[rows[0]], lengths[rows[-1]], len(rows), _share(*both))
-            for rows, both in zip(bins, sums, strict=True)
-        ]
-
-    def by_arc_length(self) -> Tallies:
-        return self._tallies(_arc_length, self.right_heads)
-
-    def by_relation(self) -> Tallies:
-        return self._tallies(self.judge.label, self.right_arcs)
-
-    def by_projectivity(self) -> Tallies:
-        found = {*_non_projective(self.judge.gold), *_non_projective(self.judge.system)}
-
-        def kind(node: Node) -> str | None:
-            if node.word.head is None:
-                return None
-            return "non-projective" if node in found else "projective"
-
-        return self._tallies(kind, self.right_heads)
-
-    def _tallies(self, kind: Callable[[Node], str | None], right: set[Node]) -> Tallies:
-        tallies: Tallies = defaultdict(Tally)
+    def tally(self, tallies: Tallies, kind: Callable[[Node], str | None], right: set[Node]) -> None:
         for node in filter(self.judge.is_scored, self.judge.gold.nodes):
             if name := kind(node):
                 tallies[name].gold += 1
@@ -118,34 +148,38 @@ class Mistakes:
             if name := kind(node):
                 tallies[name].system += 1
                 tallies[name].correct += node in right
-        return tallies
 
-    def confusions(self) -> Counter[tuple[str, str]]:
-        """The gold label and the system's, wherever only the label is wrong."""
-        return Counter(
-            (self.judge.label(gold), self.judge.label(system))
-            for system, gold in self.judge.gold_of.items()
-            if gold in self.right_heads and gold not in self.right_arcs
-        )
+    def confusions(self) -> Iterator[tuple[str, str]]:
+        for system, gold in self.judge.gold_of.items():
+            if gold in self.right_heads and gold not in self.right_arcs:
+                yield self.judge.label(gold), self.judge.label(system)
 
-    def worst_sentences(self) -> list[tuple[int, float]]:
-        """The index and LAS of each gold sentence with a mistake: lowest first, short ones last."""
-        counts = self.counts[:, LAS]
+    def worst(self, counts: Floats, sentences_before: int) -> Iterator[Blunder]:
         las, wrong = percentages(counts), counts[:, 1] - counts[:, 0]
-        order = sorted(
-            np.flatnonzero(wrong).tolist(),
-            key=lambda at: (len(self.gold[at]) < SHORT_SENTENCE, las[at], -wrong[at]),
-        )
-        return [(index, las[index]) for index in order]
-
-    def system_sentences(self, index: int) -> list[list[Node]]:
-        """The system's sentences that share text with a gold one."""
-        first, last = self.gold[index][0], self.gold[index][-1]
-        return [
-            nodes
-            for (start, end), nodes in self.judge.system.sentences.items()
-            if start < last.end and end > first.start
+        ranks = [
+            (len(self.gold[at]) < SHORT_SENTENCE, las[at], -wrong[at], sentences_before + at)
+            for at in np.flatnonzero(wrong).tolist()
         ]
+        for rank in sorted(ranks)[:WORST_SENTENCES]:
+            gold = self.gold[rank[-1] - sentences_before]
+            start, end = gold[0].start, gold[-1].end
+            system = [
+                nodes
+                for (first, last), nodes in self.judge.system.sentences.items()
+                if first < end and last > start
+            ]
+            merged = any(nodes[0].start < start or nodes[-1].end > end for nodes in system)
+            yield Blunder(
+                rank, rank[1], self._picture(gold), list(map(self._picture, system)), merged
+            )
+
+    def _picture(self, nodes: list[Node]) -> Picture:
+        scored = list(filter(self.judge.is_scored, nodes))
+        return Picture(
+            nodes[0].sentence,
+            marked_arcs={node.word.id for node in scored if node not in self.right_heads},
+            marked_labels={node.word.id for node in scored if node not in self.right_arcs},
+        )
 
 
 def _share(part: float, whole: float) -> float | None:
@@ -159,6 +193,17 @@ def _arc_length(node: Node) -> str | None:
     # A word that is its own head is not a root.
     length = max(1, abs(head - node.word.id)) if head else 0
     return ARC_LENGTHS[max(start for start in ARC_LENGTHS if start <= length)]
+
+
+def _projectivity(judge: Judge) -> Callable[[Node], str | None]:
+    found = {*_non_projective(judge.gold), *_non_projective(judge.system)}
+
+    def kind(node: Node) -> str | None:
+        if node.word.head is None:
+            return None
+        return "non-projective" if node in found else "projective"
+
+    return kind
 
 
 def _non_projective(analysis: Analysis) -> Iterator[Node]:

@@ -1,7 +1,7 @@
 """One self-contained page that compares systems with the gold trees and with each other."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from itertools import combinations
 from pathlib import Path
@@ -10,16 +10,16 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from headwise.document import Sentence, place
+from headwise.document import place
 from headwise.evaluation import plots, resampling
-from headwise.evaluation.alignment import Node
-from headwise.evaluation.analysis import ARC_LENGTHS, SHORT_SENTENCE, Mistakes
-from headwise.evaluation.scores import Judge, judges, scores_of
+from headwise.evaluation.analysis import ARC_LENGTHS, SHORT_SENTENCE, Blunder, Mistakes
+from headwise.evaluation.scores import Scores, Totals, judges, shares_of, tree_shares
+from headwise.evaluation.stretches import Treebank
 from headwise.formats.escaping import printable
-from headwise.formats.files import StrPath, uncompressed_name
-from headwise.render.svg import Picture, format_aligned
+from headwise.formats.files import StrPath, source_name, uncompressed_name
+from headwise.render.svg import format_aligned
 
-CONFUSIONS, WORST_SENTENCES = 10, 5
+CONFUSIONS = 10
 
 
 class Estimate(NamedTuple):
@@ -37,64 +37,77 @@ class Gap(NamedTuple):
     p_values: list[float]
 
 
-class Example(NamedTuple):
-    sentence: Sentence
-    place: str
-    las: float
-    gold_tree: Markup
-    system_trees: list[Markup]
-
-
 class System:
     """All that the page says of one file."""
 
-    def __init__(self, judge: Judge, name: str, index: int) -> None:
-        self.name, self.source = name, judge.system.name
+    def __init__(self, name: str, index: int, scores: Scores, mistakes: Mistakes) -> None:
+        self.name, self.scores, self.mistakes = name, scores, mistakes
         self.colour, self.marker = plots.key_of(index)
-        self.scores, self.mistakes = scores_of(judge), Mistakes(judge)
-        self.values = resampling.percentages(self.mistakes.counts.sum(axis=0))
-        self.samples = resampling.bootstrap(self.mistakes.counts)
+        self.values = resampling.percentages(mistakes.counts.sum(axis=0))
+        self.samples = resampling.bootstrap(mistakes.counts)
         self.estimates = _estimates(self.values, self.samples)
-        self.lengths = self.mistakes.by_sentence_length()
-        self.arc_lengths = self.mistakes.by_arc_length()
-        self.relations = self.mistakes.by_relation()
-        self.projectivity = self.mistakes.by_projectivity()
-        self.confusions = self.mistakes.confusions()
-        self.worst = [
-            _example(self.mistakes, *sentence)
-            for sentence in self.mistakes.worst_sentences()[:WORST_SENTENCES]
+        self.lengths = mistakes.by_sentence_length()
+
+
+class Comparison:
+    """Systems against the gold trees, from one reading of them all."""
+
+    def __init__(
+        self,
+        gold: Treebank,
+        systems: Mapping[str, Treebank],
+        convention: str,
+        encoding: str | None = None,
+    ) -> None:
+        self.sentences = self.words = self.scored_words = 0
+        shapes, sums = Totals(), [(Totals(), Mistakes()) for _ in systems]
+        for stretch in judges(gold, list(systems.values()), convention, encoding):
+            reference = stretch[0].gold
+            self.sentences += len(reference.sentences)
+            self.words += len(reference.nodes)
+            self.scored_words += sum(map(stretch[0].is_scored, reference.nodes))
+            shapes.add(tree_shares(reference))
+            for judge, (totals, mistakes) in zip(stretch, sums, strict=True):
+                totals.add(shares_of(judge))
+                mistakes.add(judge)
+        self.gold_shapes = shapes.percentages()
+        self.systems = [
+            System(name, index, Scores(**totals.percentages()), mistakes)
+            for index, (name, (totals, mistakes)) in enumerate(zip(systems, sums, strict=True))
         ]
 
 
 def format_report(
     gold: StrPath, files: Sequence[StrPath], convention: str, encoding: str | None = None
 ) -> str:
-    judged = judges(gold, files, convention, encoding)
-    names = _short_names([judge.system.name for judge in judged])
-    systems = [System(judge, names[index], index) for index, judge in enumerate(judged)]
-    reference, first = judged[0].gold, systems[0]
-    relations = {name for system in systems for name in system.relations}
+    source, sources = source_name(gold), list(map(source_name, files))
+    names = _short_names(sources)
+    comparison = Comparison(gold, dict(zip(names, files, strict=True)), convention, encoding)
+    systems, first = comparison.systems, comparison.systems[0]
+    relations = {name for system in systems for name in system.mistakes.relations}
     ranking = sorted(systems, key=lambda system: -system.scores.las)
     arc_lengths = list(ARC_LENGTHS.values())
     return _template().render(
-        gold=reference,
-        gold_scores=scores_of(Judge(reference, reference, convention)),
-        title=_short_names([reference.name])[0],
-        scored=sum(map(judged[0].is_scored, reference.nodes)),
+        comparison=comparison,
+        title=_short_names([source])[0],
+        # The page is for passing on, and folders tell of its maker.
+        files=[Path(name).name for name in (source, *sources)],
+        place=lambda sentence: place(sentence).replace(source, Path(source).name, 1),
+        trees=_trees,
         convention=convention,
         systems=systems,
         gaps=[gap_between(*pair) for pair in combinations(ranking, 2)],
-        relations=sorted(relations, key=lambda name: (-first.relations[name].gold, name)),
+        relations=sorted(relations, key=lambda name: (-first.mistakes.relations[name].gold, name)),
         arc_lengths=arc_lengths,
         length_plot=_plot(
             [length.name for length in first.lengths],
             [[length.uas for length in system.lengths] for system in systems],
-            "Words in the sentence",
+            "Words in the gold sentence",
             "UAS",
         ),
         arc_plot=_plot(
             arc_lengths,
-            [[system.arc_lengths[name].recall for name in arc_lengths] for system in systems],
+            [[one.mistakes.arc_lengths[name].recall for name in arc_lengths] for one in systems],
             "Distance from the word to its gold head",
             "Right heads (%)",
         ),
@@ -134,32 +147,22 @@ def _short_names(sources: Sequence[str]) -> list[str]:
     for names in (
         [uncompressed_name(path).stem for path in paths],
         [path.name for path in paths],
-        [str(Path(*path.parts[-2:])) for path in paths],
-        list(sources),
+        *(
+            [str(Path(*path.parts[-depth:])) for path in paths]
+            for depth in range(2, max(len(path.parts) for path in paths) + 1)
+        ),
     ):
         if len(set(names)) == len(names):
             return names
-    return [f"{source} ({number})" for number, source in enumerate(sources, 1)]
+    return [f"{path.name} ({number})" for number, path in enumerate(paths, 1)]
 
 
 def _estimates(values: resampling.Floats, samples: resampling.Floats) -> list[Estimate]:
     return list(map(Estimate, values, *resampling.interval(samples)))
 
 
-def _example(mistakes: Mistakes, index: int, las: float) -> Example:
-    gold = mistakes.gold[index]
-
-    def picture(nodes: list[Node]) -> Picture:
-        scored = list(filter(mistakes.judge.is_scored, nodes))
-        return Picture(
-            nodes[0].sentence,
-            marked_arcs={node.word.id for node in scored if node not in mistakes.right_heads},
-            marked_labels={node.word.id for node in scored if node not in mistakes.right_arcs},
-        )
-
-    pictures = [picture(nodes) for nodes in (gold, *mistakes.system_sentences(index))]
-    gold_tree, *system_trees = map(Markup, format_aligned(pictures))
-    return Example(gold[0].sentence, place(gold[0].sentence), las, gold_tree, system_trees)
+def _trees(blunder: Blunder) -> list[Markup]:
+    return list(map(Markup, format_aligned([blunder.gold, *blunder.system])))
 
 
 def _plot(ticks: list[str], lines: Sequence[Sequence[float | None]], across: str, up: str) -> str:
