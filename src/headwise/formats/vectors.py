@@ -17,22 +17,17 @@ _HEADER = re.compile(r"\d{1,18} \d{1,18}")
 
 def read_vectors(path: StrPath) -> Iterator[tuple[str, NDArray[np.float32]]]:
     """Keys and their vectors. The last fields of a line are the numbers; the rest is the key."""
-    source = source_name(path)
-    rows = (
-        (number, [field for field in line.replace("\t", " ").split(" ") if field])
-        for number, line in read_lines(path)
-        if line.strip()
-    )
+    source, rows = source_name(path), _rows(path)
     opening = list(islice(rows, 100))
-    promised = None
-    if opening and _HEADER.fullmatch(" ".join(opening[0][1])):
-        promised, size = map(int, opening.pop(0)[1])
-    else:
-        size = _vector_size(opening)
-    if not opening or not size:
-        raise InputError(f"{source}: no word vectors; each line is a word and then its numbers")
-    count = 0
-    for number, fields in chain(opening, rows):
+    promised = promised_size = None
+    if opening and _HEADER.fullmatch(" ".join(opening[0][1]).strip()):
+        promised, promised_size = map(int, opening.pop(0)[1][-2:])
+    size = _vector_size(opening, promised_size)
+    if size and promised_size not in (None, size):
+        problem = f"the header promises {promised_size} numbers a word, but the rows have {size}"
+        raise input_error(source, 1, problem)
+    count = keys = 0
+    for number, fields in chain(opening, rows) if size else ():
         found = _trailing_numbers(fields, size)
         if len(found) < size:
             raise input_error(source, number, f"{len(found)} numbers where {size} are expected")
@@ -40,15 +35,37 @@ def read_vectors(path: StrPath) -> Iterator[tuple[str, NDArray[np.float32]]]:
         if not (np.abs(vector) <= np.finfo(np.float32).max).all():
             raise input_error(source, number, "a number is not finite")
         count += 1
-        yield " ".join(fields[:-size]), vector.astype(np.float32)
+        # No token is blank, so nothing would look that vector up.
+        if key := " ".join(fields[:-size]).lstrip(" "):
+            keys += 1
+            yield key, vector.astype(np.float32)
+    if not keys:
+        raise InputError(f"{source}: no word vectors; each line is a word and then its numbers")
     if promised is not None and count < promised:
         raise input_error(source, 1, f"{promised} vectors are promised but {count} follow")
 
 
-def _vector_size(rows: list[Row]) -> int:
+def _rows(path: StrPath) -> Iterator[Row]:
+    """A line that begins with a space has "" first: its key may be blank, or of no width."""
+    try:
+        for number, line in read_lines(path):
+            if line.strip():
+                first, *rest = line.replace("\t", " ").split(" ")
+                yield number, [first, *filter(None, rest)]
+    except InputError as error:
+        problem, _, advice = str(error).rpartition("; ")
+        if "--encoding" not in advice:
+            raise
+        raise InputError(
+            f"{problem}; save the vectors as UTF-8 text, and if they are binary, "
+            "as a .bin of word2vec or fastText is, convert them to its text format"
+        ) from error
+
+
+def _vector_size(rows: list[Row], promised: int | None) -> int:
     """The commonest count, since a key such as `route 66` ends in a number too."""
     sizes = [len(_trailing_numbers(fields, len(fields))) for _, fields in rows]
-    return max(sizes, key=sizes.count, default=0)
+    return max(sizes, key=lambda size: (sizes.count(size), size == promised), default=0)
 
 
 def _trailing_numbers(fields: list[str], most: int) -> list[float]:
