@@ -1,17 +1,20 @@
+import io
 import random
 import shutil
 import subprocess
-from itertools import combinations, islice
+from itertools import combinations, islice, repeat
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from helpers import CLEAN, INPUTS, run
+from helpers import CLEAN, HEADWISE, INPUTS, run
 from offline_page import open_page
+from PIL import Image, ImageColor
 
 import headwise
+from headwise.render import typeset
 from headwise.render.html import stream_html
-from headwise.render.svg import HIGHLIGHT, MARKED, Picture, stream_svg
+from headwise.render.svg import ARC, HIGHLIGHT, INK, LABEL, MARGIN, MARKED, Picture, stream_svg
 
 HOSTILE = ["<script>", "&", "]]>", r"\input{x}", "%", "[bold]", "\x1b[31m", "\u202eabc"]
 SHOWN = [*HOSTILE[:-2], r"\x1b[31m", r"\u202eabc"]
@@ -244,9 +247,88 @@ def test_show_reads_standard_input_and_other_encodings():
     assert run("show", utf16, "--encoding", "utf-16", "--to", "svg").stdout == drawing.svg
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.png", "use --to"), ("in.txt", "it is an input")])
-def test_show_refuses_an_output_that_would_mislead_or_destroy(name, cause, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("a.dat", [], "use --to"),
+        ("a.jpg", [], "writes no jpg"),
+        ("a.json.gz", ["--to", "svg"], "writes no json"),
+        ("a.PNG", ["--to", "svg"], "not what the name says"),
+        ("a.txt", ["--to", "pdf"], "not what the name says"),
+        ("in.txt", [], "it is an input"),
+    ],
+)
+def test_show_refuses_an_output_that_would_mislead_or_destroy(
+    name, options, cause, command, tmp_path
+):
     source = shutil.copy(CLEAN, tmp_path / "in.txt")
-    result = run("show", source, "-o", tmp_path / name)
+    result = command("show", source, "-o", tmp_path / name, *options)
     assert (result.returncode, cause in result.stderr) == (2, True)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [CLEAN.read_bytes()]
+
+
+@pytest.mark.parametrize("name", ["a.dat", "a.txt", "a"])
+def test_show_writes_the_chosen_format_under_a_name_that_promises_none(name, command, tmp_path):
+    assert command("show", CLEAN, "--to", "svg", "-o", tmp_path / name).returncode == 0
+    assert (tmp_path / name).read_bytes().startswith(b"<svg")
+
+
+def words_in_pdf(content):
+    """For each page, each word and the middle of its box, in the pixels of an SVG."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    root = ElementTree.fromstring(
+        subprocess.check_output(["pdftotext", "-bbox", "-", "-"], input=content)
+    )
+    return [
+        [(word.text, (float(word.get("xMin")) + float(word.get("xMax"))) / 1.5) for word in page]
+        for page in root.findall(".//{*}page")
+    ]
+
+
+def test_a_pdf_has_a_page_for_each_tree_with_the_text_where_the_svg_has_it():
+    sentences = [hostile_sentence(), sentence(['#read("x")', "$a$", "*b*", "--", "Zoë"], range(5))]
+    pages = words_in_pdf(typeset.format_pdf(map(Picture, sentences)))
+    for drawn, page in zip(sentences, pages, strict=True):
+        texts = ElementTree.fromstring(headwise.draw(drawn).svg).findall(".//{*}text")
+        expected = sorted((text.text, float(text.get("x")) + MARGIN / 2) for text in texts)
+        assert sorted(page) == [(text, pytest.approx(x, abs=1)) for text, x in expected]
+
+
+def test_a_png_has_punctuation_on_the_left_of_a_right_to_left_word():
+    def ink_by_half(form):
+        alone = Picture(headwise.Sentence([headwise.Word(1, form)]))
+        ink = np.array(Image.open(io.BytesIO(typeset.format_png([alone]))).convert("L")) < 128
+        return [half.sum() for half in np.array_split(ink, 2, axis=1)]
+
+    left, right = ink_by_half("ممممم.....")
+    assert right > 2 * left > 0
+    left, right = ink_by_half("mmmmm.....")
+    assert left > 2 * right > 0
+
+
+def test_show_writes_png_and_pdf(command, tmp_path):
+    assert command("show", CLEAN, "-o", tmp_path / "a.png").returncode == 0
+    svg = ElementTree.fromstring(headwise.draw(headwise.read(CLEAN)).svg)
+    image = Image.open(tmp_path / "a.png")
+    assert image.size == (3 * int(svg.get("width")), 3 * int(svg.get("height")))
+    assert {ImageColor.getrgb(colour) for colour in (INK, ARC, LABEL)} <= {
+        colour for _, colour in image.convert("RGB").getcolors(10**6)
+    }
+    pdf = subprocess.check_output([*HEADWISE, "show", CLEAN, "--to", "pdf"])
+    assert [len(page) for page in words_in_pdf(pdf)] == [22, 21, 15]
+    assert [word for word, _ in words_in_pdf(typeset.format_pdf([]))[0]] == ["No", "sentences"]
+
+
+def test_a_character_that_no_font_has_is_named(caplog):
+    typeset.format_png([Picture(sentence(["Zoë"], [0]))])
+    assert caplog.messages == []
+    typeset.format_png([Picture(sentence(["Zoë", "\U000dfff0"], [0, 1]))])
+    assert "no font has" in caplog.text
+
+
+@pytest.mark.parametrize("draw", [typeset.format_png, typeset.format_pdf])
+def test_endless_trees_are_refused(draw, monkeypatch):
+    monkeypatch.setattr(typeset, "MOST_PDF_WORDS", 100)
+    with pytest.raises(headwise.HeadwiseError, match="draw fewer"):
+        draw(repeat(Picture(sentence(["word" * 50] * 3, range(3)))))

@@ -270,6 +270,13 @@ def test_report_reads_other_encodings():
     assert "<b>ptb</b>" in result.stdout
 
 
+@pytest.mark.parametrize("name", ["r.pdf", "r.DOCX", "r.md", "r.txt", "r.json.gz"])
+def test_a_name_that_promises_another_format_is_refused(name, command, tmp_path):
+    result = command("report", CLEAN, CLEAN, "-o", tmp_path / name)
+    assert (result.returncode, "end the name in .html" in result.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_report_that_fails_loses_nothing(tmp_path):
     kept = shutil.copy(CLEAN, tmp_path / "kept")
     assert run("report", CLEAN, kept, "-o", kept).returncode == 2

@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from headwise.cli import options
 from headwise.cli.outputs import check_not_an_input
-from headwise.errors import needs_extra
+from headwise.cli.pictures import promised_format
+from headwise.errors import UsageError, needs_extra
 from headwise.evaluation import scores
 from headwise.formats.writing import open_output
 
@@ -41,6 +42,9 @@ def report(
 ) -> None:
     """Compare parsers on one web page."""
     check_not_an_input(output, [gold, *systems])
+    if promised_format(output) not in (None, "html"):
+        remedy = "end the name in .html, and for a PDF print the page from a browser"
+        raise UsageError(f"-o {output}: the report is a web page; {remedy}")
     with needs_extra("report"):
         from headwise.evaluation.report import format_report
     page = format_report(gold, systems, convention, encoding)

@@ -1,7 +1,7 @@
 """Trees for LaTeX's tikz-dependency package."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from rich.cells import cell_len
@@ -47,7 +47,13 @@ WIDEST = 1100
 
 
 def format_latex(sentences: Sequence[Sentence]) -> str:
-    return _START + "".join(map(_tree, sentences)) + _END
+    return "".join(stream_latex(sentences))
+
+
+def stream_latex(sentences: Iterable[Sentence]) -> Iterator[str]:
+    yield _START
+    yield from map(_tree, sentences)
+    yield _END
 
 
 def _tree(sentence: Sentence) -> str:
