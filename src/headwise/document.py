@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +58,7 @@ class Token:
 
     @property
     def space_after(self) -> bool:
-        return NO_SPACE_AFTER not in self.misc.split("|")
+        return _has_space(self.misc)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,14 @@ class Phrase:
         return self.text
 
 
+class ExtraColumns(NamedTuple):
+    """What CoNLL-U Plus has beyond the ten columns."""
+
+    names: tuple[str, ...]
+    # By the ID of their row.
+    cells: dict[str, list[str]]
+
+
 class Origin(NamedTuple):
     """Where a sentence was read: `line` is that of its first row after the comments."""
 
@@ -86,6 +96,8 @@ class Origin(NamedTuple):
     line: int = 1
     format: str = ""
     characters: int = 0
+    doc_id: str | None = None
+    extra: ExtraColumns | None = None
 
 
 @dataclass(slots=True)
@@ -187,7 +199,7 @@ class Sentence:
 @dataclass(slots=True)
 class Document:
     sentences: list[Sentence] = field(default_factory=list)
-    id: str | None = None
+    id: str | int | None = None
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -212,22 +224,29 @@ class Spelling(NamedTuple):
 
     @classmethod
     def of(cls, sentence: Sentence) -> "Spelling":
-        tokens, starts, ends, at = sentence.tokens, [], [], 0
-        for token in tokens:
-            forms = [word.form for word in sentence.words[token.first - 1 : token.last]]
-            if "".join(forms) == token.form:
-                for form in forms:
-                    starts.append(at)
-                    ends.append(at := at + len(form))
-            else:
-                starts += [at] * len(forms)
-                ends += [at := at + len(token.form)] * len(forms)
-            at += token.space_after
-        return cls(spell(tokens), starts, ends)
+        forms = [word.form for word in sentence.words]
+        spaces = [_has_space(word.misc) for word in sentence.words]
+        contractions = []
+        for token in sentence._multiwords:
+            own, others = slice(token.first - 1, token.last), token.last - token.first
+            spaces[own] = [False] * others + [token.space_after]
+            if "".join(forms[own]) != token.form:
+                forms[own] = [token.form] + [""] * others
+                contractions.append(own)
+        pieces = [form + " " * space for form, space in zip(forms, spaces, strict=True)]
+        starts = [0, *accumulate(map(len, pieces))][:-1]
+        ends = list(map(add, starts, map(len, forms)))
+        for own in contractions:
+            starts[own] = [starts[own.start]] * (own.stop - own.start)
+        return cls("".join(pieces).rstrip(" "), starts, ends)
 
     def between(self, start: int, stop: int) -> str:
         """The text of the words from `start` up to `stop`, counted from 0."""
         return self.text[self.starts[start] : self.ends[stop - 1]]
+
+
+def _has_space(misc: str) -> bool:
+    return NO_SPACE_AFTER not in misc.split("|")
 
 
 def comment_key(comment: str) -> str:
@@ -252,7 +271,7 @@ def origin_of(sentence: Sentence) -> Origin:
 
 def place(sentence: Sentence, word_id: int | None = None, *, token: bool = False) -> str:
     """The file, line and id of a sentence, a word or the token it begins, to start a message."""
-    source, line, format, _ = sentence._origin
+    source, line, format, *_ = sentence._origin
     if word_id and format in ("conllu", "conllx"):
         line += word_id - 1
         line += sum(multiword.first + token <= word_id for multiword in sentence._multiwords)
