@@ -58,7 +58,7 @@ def test_int8_products_do_not_saturate(fast_model):
     torch.nn.init.zeros_(layer.bias)
     graph = Graph(layer, "int8")
     content = graph.finish(sums=graph.linear(layer, graph.input("ones", np.float32, 2)))
-    session = Session(replace(read_model(fast_model), files={"g": content}), "g", "cpu")
+    session = Session(replace(read_model(fast_model), files={"g.onnx": content}), "g", "cpu")
     np.testing.assert_allclose(session(ones=np.ones((8, 64), np.float32))["sums"], 64, rtol=1e-4)
 
 

@@ -27,6 +27,9 @@ def _job(
     line_paragraphs: Annotated[
         bool, Option("--line-paragraphs", help="Each line of the raw text is a paragraph.")
     ] = False,
+    lexicon: Annotated[
+        str | None, Option(metavar="FILE", help="Forms, lemmas and UPOS, with tabs between them.")
+    ] = None,
     vectors: Annotated[str | None, Option(help="GloVe, word2vec or fastText text file.")] = None,
     init: Annotated[str | None, Option(metavar="MODEL", help="Fine-tune this model.")] = None,
     max_minutes: Annotated[float | None, Option(help="Fit the schedule to this time.")] = None,
@@ -36,6 +39,11 @@ def _job(
     device: Annotated[str, Option(help="cpu, cuda or cuda:N.")] = "cpu",
     threads: options.Threads = None,
     encoding: options.Encoding = None,
+    language: Annotated[str | None, Option(help="For the manifest: a code such as de.")] = None,
+    licence: Annotated[str | None, Option(help="For the manifest: the model's licence.")] = None,
+    credit: Annotated[
+        list[str] | None, Option(help="For the manifest: a source to credit. May be repeated.")
+    ] = None,
 ) -> Job:
     """A job that still lacks its data."""
     return Job(
@@ -54,6 +62,10 @@ def _job(
         device=device,
         threads=threads,
         encoding=encoding,
+        lexicon=lexicon,
+        language=language,
+        licence=licence,
+        credits=credit or [],
     )
 
 

@@ -10,12 +10,18 @@ from headwise.inference.ranking import best_trees
 from headwise.inference.selection import HeadSelector, ScoredTrees, matrix_of
 from headwise.inference.tagger import TagColumns, Tagger
 from headwise.inference.wanted import PLAIN, Wanted
+from headwise.model.lemma_evidence import LemmaEvidence
 
 
 class Annotator:
-    def __init__(self, selector: HeadSelector, calibration: Calibration = UNCALIBRATED) -> None:
+    def __init__(
+        self,
+        selector: HeadSelector,
+        calibration: Calibration = UNCALIBRATED,
+        evidence: LemmaEvidence | None = None,
+    ) -> None:
         self.selector, self.calibration = selector, calibration
-        self.tagger = Tagger(selector.vocabulary)
+        self.tagger = Tagger(selector.vocabulary, evidence or LemmaEvidence())
         self._labels = np.array(selector.vocabulary.labels, dtype=object)
 
     def annotate(self, batch: Batch, wanted: Wanted = PLAIN) -> None:
@@ -45,7 +51,9 @@ class Annotator:
         of_heads = Softmax(trees.head_scores, calibration.head_temperature)
         of_trees = Softmax(trees.head_scores, calibration.sentence_temperature)
         scores = np.add.reduceat(of_trees.log(*chosen), trees.starts, dtype=np.float64)
-        for index, confidence in zip(trees.sentences, np.exp(scores).tolist(), strict=True):
+        chances = np.exp(of_heads.log(*chosen))
+        wholes = np.minimum(np.exp(scores), np.minimum.reduceat(chances, trees.starts))
+        for index, confidence in zip(trees.sentences, wholes.tolist(), strict=True):
             batch.tree_confidences[index] = confidence
         if wanted.probabilities:
             table = of_heads.whole()
@@ -57,4 +65,4 @@ class Annotator:
             for index, best in zip(trees.sentences, found, strict=True):
                 batch.trees[index] = best
         of_labels = Softmax(trees.label_scores, calibration.label_temperature)
-        return np.exp(of_heads.log(*chosen)), of_labels.of_best()
+        return chances, np.exp(of_labels.log(chosen[0], trees.labels))

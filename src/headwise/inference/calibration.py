@@ -19,6 +19,7 @@ class Calibration:
     head_temperature: float = 1.0
     label_temperature: float = 1.0
     # Wrong heads come in groups, so the product of the words' confidences would be too low.
+    # The weakest arc's confidence caps the result.
     sentence_temperature: float = 1.0
 
     @classmethod

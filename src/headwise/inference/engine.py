@@ -10,11 +10,13 @@ from headwise.decoding import ALGORITHMS
 from headwise.errors import ModelError, UsageError, check_choice
 from headwise.inference.annotator import Annotator
 from headwise.inference.calibration import Calibration
+from headwise.inference.constraints import Constraints
 from headwise.inference.enhancing import enhance
 from headwise.inference.selection import HeadSelector
 from headwise.inference.sessions import DEVICES, OnnxNetwork
 from headwise.inference.wanted import PLAIN, Wanted
 from headwise.model.folder import PRECISIONS, Model
+from headwise.model.lemma_evidence import LemmaEvidence
 from headwise.tokenization.passages import Passage
 from headwise.tokenization.segmenter import Segmenter
 
@@ -51,8 +53,10 @@ class Engine:
         auto = settings.decoder == "auto"
         decoder = model.manifest.decoder if auto else settings.decoder
         self.vocabulary = vocabulary
-        self.selector = HeadSelector(network, vocabulary, decoder, may_cross=auto)
-        self.annotator = Annotator(self.selector, Calibration.of(model))
+        self.selector = HeadSelector(
+            network, vocabulary, decoder, Constraints.of(model), may_cross=auto
+        )
+        self.annotator = Annotator(self.selector, Calibration.of(model), LemmaEvidence.of(model))
         self._segmenter = None
         if network.segments:
             self._segmenter = Segmenter(

@@ -12,7 +12,6 @@ from headwise.document import UNSET, comment_key, comment_value
 from headwise.inference.calibration import Calibration, Softmax
 from headwise.inference.enhancing import enhance
 from headwise.inference.selection import HeadSelector, ScoredTrees, matrix_of
-from headwise.model.batching import Layout
 
 _OPENS = re.compile(r"new(doc|par)\b|global\.")
 # A row of some ScoredTrees, and another head for it.
@@ -27,33 +26,36 @@ def best_trees(
     kept_labels: Sequence[str],
 ) -> list[list[Tree]]:
     """For each sentence. An arc that several trees have is labelled once."""
+    of_heads = Softmax(trees.head_scores, calibration.head_temperature)
     of_trees = Softmax(trees.head_scores, calibration.sentence_temperature)
     found: list[list[tuple[float, list[_Change]]]] = []
     for span, decoder in zip(trees.spans(), trees.decoders, strict=True):
         rows, best = np.arange(span.start, span.stop), trees.heads[span]
         others = runners_up(matrix_of(trees.head_scores, span), best.tolist(), count - 1, decoder)
         each = np.array([best, *others])
-        # Rounding must not make a later tree look better.
-        scores = np.minimum.accumulate(of_trees.log(rows, each).sum(axis=1, dtype=np.float64))
+        sums = of_trees.log(rows, each).sum(axis=1, dtype=np.float64)
+        weakest = of_heads.log(rows, each).min(axis=1)
+        # No tree is surer than its weakest arc, nor than the tree before it.
+        scores = np.minimum.accumulate(np.minimum(sums, weakest))
         changes = [list(zip(rows[h != best], h[h != best], strict=True)) for h in each]
         found.append(list(zip(scores.tolist(), changes, strict=True)))
     distinct = list(dict.fromkeys(c for own in found for _, changes in own for c in changes))
-    arcs = _arcs(selector, calibration, trees, distinct, kept_labels) if distinct else {}
+    arcs = _arcs(selector, calibration, of_heads, trees, distinct, kept_labels) if distinct else {}
     return [[Tree(score, [arcs[c] for c in changes]) for score, changes in own] for own in found]
 
 
 def _arcs(
     selector: HeadSelector,
     calibration: Calibration,
+    of_heads: Softmax,
     trees: ScoredTrees,
     changes: list[_Change],
     kept_labels: Sequence[str],
 ) -> dict[_Change, Arc]:
     rows, heads = np.array(changes).T
-    lengths, positions, sequences = trees.layout
-    layout = Layout(lengths, positions[rows], sequences[rows])
-    scores, labels = selector.choose_labels(trees.encoding.states, heads, layout)
-    chances = np.exp(Softmax(trees.head_scores, calibration.head_temperature).log(rows, heads))
+    positions = trees.layout.positions
+    scores, labels = selector.label_some(trees, rows, heads)
+    chances = np.exp(of_heads.log(rows, heads))
     label_chances = Softmax(scores, calibration.label_temperature).of_best()
     arcs = {}
     for at, (row, head) in enumerate(changes):
@@ -82,7 +84,8 @@ def ranked(batch: Batch, index: int, number: int) -> Batch:
             for comment in comments
             if rank == 1 or not _OPENS.match(comment_key(comment))
         ]
-        one.ranks, one.scores, one.tree_confidences = [rank], [score], [math.exp(score)]
+        confidence = min(math.exp(score), *filter(None, one.confidences), 1.0)
+        one.ranks, one.scores, one.tree_confidences = [rank], [score], [confidence]
         one.trees = [()]
         if changes and one.deps[0] != UNSET:
             enhance(one)

@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from headwise.batch import Batch
 from headwise.decoding import decode, needs_repair
 from headwise.decoding.trees import are_trees
+from headwise.document import UNSET
 from headwise.errors import InputError
+from headwise.inference.constraints import Checker, Constraints
 from headwise.inference.kept_arcs import KeptArcs
+from headwise.inference.mending import Draft, mend_one
 from headwise.inference.network import Encoding, Floats, Indices, Network
 from headwise.model.batching import Layout, batches_by_length
 from headwise.model.features import ROOT, Featurizer
@@ -20,6 +23,8 @@ from headwise.model.vocabulary import Vocabulary
 GROUP_WORDS = 640
 # Up to here, checking each tree on its own is faster than checking the group at once.
 FEW_WORDS = 64
+# It bounds the work on a sentence that is no language at all.
+MOST_MENDS = 8
 
 
 class ScoredTrees(NamedTuple):
@@ -45,12 +50,21 @@ class ScoredTrees(NamedTuple):
 
 class HeadSelector:
     def __init__(
-        self, network: Network, vocabulary: Vocabulary, decoder: str, *, may_cross: bool = False
+        self,
+        network: Network,
+        vocabulary: Vocabulary,
+        decoder: str,
+        constraints: Constraints | None = None,
+        *,
+        may_cross: bool = False,
     ) -> None:
         """With `may_cross`, kept arcs that the decoder has no tree for pass to `edmonds`."""
         self.network, self.vocabulary, self.decoder = network, vocabulary, decoder
         self.featurizer, self.kept_arcs = Featurizer(vocabulary), KeptArcs(vocabulary)
-        self._may_cross = may_cross
+        self._may_cross, self._checker = may_cross, None
+        if constraints and constraints != Constraints() and decoder != "greedy":
+            self._checker = Checker(constraints, vocabulary.labels)
+        self._label_ids = {label: id for id, label in enumerate(vocabulary.labels)}
 
     def select(self, batch: Batch, *, keep_arcs: bool = False) -> Iterator[ScoredTrees]:
         """In groups of similar length. With `keep_arcs`, the Batch's arcs must be checked."""
@@ -66,9 +80,14 @@ class HeadSelector:
                 self.kept_arcs.restrict(one, rows_of(scores, span))
             decoders, heads = self._choose_heads(scores, layout, starts, kept)
             labelling = self.choose_labels(encoding.states, heads, layout)
-            yield ScoredTrees(
+            trees = ScoredTrees(
                 group, words, layout, encoding, starts, decoders, scores, heads, *labelling
             )
+            if self._checker:
+                self._constrain(
+                    trees, self._checker, [label for one in kept for label in one.deprels]
+                )
+            yield trees
 
     def check_crossings(self, one: Batch) -> None:
         """Raise now what `select` would raise for all the sentences that come with this one."""
@@ -88,6 +107,47 @@ class HeadSelector:
         split, of_root = self.vocabulary.root_labels, heads == 0
         scores[of_root, split:] = scores[~of_root, :split] = -np.inf
         return scores, _shift_to_best(scores)
+
+    def label_some(
+        self, trees: ScoredTrees, rows: Indices, heads: Indices
+    ) -> tuple[Floats, Indices]:
+        """As `choose_labels`, for some words under other heads."""
+        lengths, positions, sequences = trees.layout
+        layout = Layout(lengths, positions[rows], sequences[rows])
+        return self.choose_labels(trees.encoding.states, heads, layout)
+
+    def _constrain(self, trees: ScoredTrees, checker: Checker, given: Sequence[str]) -> None:
+        is_kept = np.zeros(len(trees.heads), bool)
+        for row, label in enumerate(given):
+            if label != UNSET:
+                is_kept[row], trees.labels[row] = True, self._label_ids.get(label, -1)
+        faulty = checker.faults(trees.heads, trees.labels, trees.layout)
+        for index in set(trees.layout.sequences[faulty].tolist()):
+            span = trees.spans()[index]
+            rest = (rows[span] for rows in (trees.heads, trees.label_scores, trees.labels, is_kept))
+            draft = Draft(rows_of(trees.head_scores, span), *rest)
+            self._mend(trees, span, trees.decoders[index], draft, checker)
+
+    def _mend(
+        self, trees: ScoredTrees, span: slice, decoder: str, draft: Draft, checker: Checker
+    ) -> None:
+        def labeller(words: Indices, heads: Indices) -> Floats:
+            return self.label_some(trees, span.start + words, heads)[0]
+
+        layout = Layout.of([len(draft.heads)], root=True)
+        for _ in range(MOST_MENDS):
+            faulty = np.flatnonzero(checker.faults(draft.heads, draft.labels, layout))
+            before = draft.heads.copy()
+            if not (len(faulty) and mend_one(draft, faulty[:MOST_MENDS], checker, labeller)):
+                return
+            if (draft.heads != before).any():
+                # Other words may now have better heads, or need them for a projective tree.
+                best = np.array(decode(matrix_of(trees.head_scores, span), decoder))
+                if len(moved := np.flatnonzero(best != draft.heads)):
+                    scores = draft.label_scores[moved] = labeller(moved, best[moved])
+                    kept = draft.is_kept[moved]
+                    draft.labels[moved] = np.where(kept, draft.labels[moved], scores.argmax(axis=1))
+                    draft.heads[:] = best
 
     def _encode(self, features: NDArray[np.int32], layout: Layout) -> tuple[Encoding, Floats]:
         padded = layout.pad(features)

@@ -29,7 +29,7 @@ def _runtime() -> ModuleType:
 class Session:
     """One graph, run on the calling thread. Several threads may call it at once."""
 
-    def __init__(self, model: Model, file: str, device: str) -> None:
+    def __init__(self, model: Model, graph: str, device: str, precision: str | None = None) -> None:
         runtime, provider = _runtime(), DEVICES[device]
         if provider not in runtime.get_available_providers():
             raise HeadwiseError(
@@ -41,7 +41,7 @@ class Session:
         options.log_severity_level = 4
         # It would store a memory plan for every batch shape that it meets.
         options.enable_mem_pattern = False
-        content = model.file(file)
+        file, content = graph_file(graph, precision), model.graph(graph, precision)
         try:
             self._session = runtime.InferenceSession(content, options, providers=[provider])
         except Exception as error:  # Its errors share no narrower base.
@@ -64,8 +64,8 @@ class Session:
 
 class OnnxTransformer:
     def __init__(self, model: Model, precision: str, device: str) -> None:
-        self._look_up = Session(model, graph_file("subwords"), device)
-        self._encode = Session(model, graph_file("transformer", precision), device)
+        self._look_up = Session(model, "subwords", device)
+        self._encode = Session(model, "transformer", device, precision)
         subwords = model.vocabulary().subwords
         if subwords is None:
             raise ModelError(f"{model.name}: its vocabulary has no subwords; the model is damaged")
@@ -83,16 +83,16 @@ class OnnxTransformer:
 
 class OnnxNetwork:
     def __init__(self, model: Model, precision: str, device: str) -> None:
-        self._embed = Session(model, graph_file("embedding"), device)
-        self._encode = Session(model, graph_file("encoder", precision), device)
-        self._label = Session(model, graph_file("labeller", precision), device)
+        self._embed = Session(model, "embedding", device)
+        self._encode = Session(model, "encoder", device, precision)
+        self._label = Session(model, "labeller", device, precision)
         self._transformer = None
         if graph_file("subwords") in model.files:
             self._transformer = OnnxTransformer(model, precision, device)
         self.segments = graph_file("tokens") in model.files
         if self.segments:
-            self._end_tokens = Session(model, graph_file("tokens"), device)
-            self._end_sentences = Session(model, graph_file("sentences"), device)
+            self._end_tokens = Session(model, "tokens", device)
+            self._end_sentences = Session(model, "sentences", device)
 
     def encode(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Encoding:
         embeddings = self._embed(features=features)["embeddings"]

@@ -10,6 +10,7 @@ from headwise.document import UNSET
 from headwise.inference.network import Floats
 from headwise.inference.selection import ScoredTrees
 from headwise.model.cache import FormCache
+from headwise.model.lemma_evidence import LemmaEvidence
 from headwise.model.lemmas import look_up
 from headwise.model.vocabulary import TAG_COLUMNS, Tag, Vocabulary
 
@@ -37,9 +38,9 @@ class TagColumns(NamedTuple):
 class Tagger:
     """Fills the columns that the model learned, and leaves the others as they are."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, evidence: LemmaEvidence) -> None:
         self._tags, self._rules = vocabulary.tags, vocabulary.lemma_rules
-        self._dictionary = vocabulary.lemmas
+        self._dictionary, self._evidence = vocabulary.lemmas, evidence
         self._table = np.array(self._tags, dtype=str).reshape(-1, len(TAG_COLUMNS))
         self._by_column = np.array(self._tags, dtype=object).reshape(self._table.shape).T.copy()
         self._learned: list[bool] = (self._table != UNSET).any(axis=0).tolist()
@@ -59,7 +60,7 @@ class Tagger:
             columns.tags[:, words] = tags
         if encoding.lemma_rules is not None:
             forms, rules = columns.forms[words].tolist(), encoding.lemma_rules.argmax(axis=1)[cells]
-            keys = zip(forms, *tags[:2].tolist(), rules.tolist(), strict=True)
+            keys = zip(forms, *tags.tolist(), rules.tolist(), strict=True)
             lemmas = list(map(self._lemmas.__getitem__, keys))
             if not all(lemmas):
                 lemmas = [
@@ -83,9 +84,11 @@ class Tagger:
         )
         return upos, xpos, feats
 
-    def _lemma(self, key: tuple[str, str, str, int]) -> str | None:
-        form, upos, xpos, rule = key
-        return look_up(self._dictionary, form, upos, xpos) or self._rules[rule].apply(form)
+    def _lemma(self, key: tuple[str, str, str, str, int]) -> str | None:
+        form, upos, xpos, feats, rule = key
+        return look_up(self._dictionary, form, upos, xpos) or self._evidence.lemma(
+            form, (upos, xpos, feats), self._rules[rule], self._rules
+        )
 
     def _best_fitting(self, form: str, scores: Floats) -> str:
         lemmas = (self._rules[rule].apply(form) for rule in np.argsort(-scores))

@@ -24,8 +24,8 @@ _ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>[]|*`\\
 def facts_of(model: Model) -> dict[str, Any]:
     """For programs. It shares nothing with the model."""
     manifest = asdict(model.manifest)
-    keys = ("language", "licence", "recipe", "dev_scores")
-    return {"name": model.name} | {key: manifest.get(key) for key in keys}
+    keys = ("language", "licence", "credits", "recipe", "dev_scores")
+    return {"name": model.name} | {key: manifest[key] or None for key in keys}
 
 
 def describe(model: Model) -> str:
@@ -50,6 +50,9 @@ def _describe(model: Model) -> str:
         "Vectors": manifest.training["vectors"] or "none",
     }
     origins = {
+        "Language": manifest.language,
+        "Licence": manifest.licence,
+        "Lexicon": manifest.training.get("lexicon"),
         "Encoder": manifest.recipe.get("encoder"),
         "Teacher": manifest.training.get("teacher"),
         "Fine-tuned from": manifest.training.get("init"),
@@ -69,6 +72,7 @@ def _describe(model: Model) -> str:
     return "\n".join(
         [
             *(f"- {name}: {str(value).translate(_ENTITIES)}" for name, value in facts.items()),
+            *(f"- Credit: {credit.translate(_ENTITIES)}" for credit in manifest.credits),
             "",
             *_table(["Data", "File", "Sentences", "Words"], data),
             *["", "The dev data is a held-out tenth of the training sentences."] * held_out,

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, get_origin
@@ -17,12 +18,14 @@ from headwise.formats.writing import write_bytes
 from headwise.model.hub import repository_of
 from headwise.model.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, VOCABULARY, CARD = "manifest.json", "vocabulary.json", "README.md"
-ENCODER_CONFIGURATION = "transformer.json"
+ENCODER_CONFIGURATION, LEMMA_EVIDENCE = "transformer.json", "lemmas.json"
 BUNDLED = Path(__file__).parent.parent / "pretrained"
 DEFAULT_MODEL = "en"
 PRECISIONS = ("int8", "float32")
+# In a file's name, in place of a precision: the weights that the graphs of both share.
+WEIGHTS = "weights"
 # While this subfolder exists, its files stand in for those of the same name.
 ARRIVING = ".headwise-new"
 # In ONNX, the key under which a tensor names another file, after the last byte of its length.
@@ -41,6 +44,16 @@ class Manifest:
     files: dict[str, str]
     # Fitted on dev. Without it, confidences are the network's own probabilities.
     calibration: dict[str, float] = field(default_factory=dict)
+    # What the treebank never allows in a tree.
+    constraints: dict[str, Any] = field(default_factory=dict)
+    # Each is empty if the model's maker did not say.
+    language: str = ""
+    licence: str = ""
+    credits: list[str] = field(default_factory=list)
+
+
+# What a manifest of format 1 may lack.
+_LATER_FIELDS = {"calibration": {}, "constraints": {}, "language": "", "licence": "", "credits": []}
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,16 @@ class Model:
         if name not in self.files:
             raise ModelError(f"{self.name}: {MANIFEST} lists no {name}; the model is damaged")
         return self.files[name]
+
+    def graph(self, name: str, precision: str | None = None) -> bytes:
+        """With its weights. Protocol Buffers merges two messages that follow one another."""
+        file = graph_file(name, precision)
+        content = self.files.get(graph_file(name, WEIGHTS), b"") + self.file(file)
+        if _EXTERNAL_DATA.search(content):
+            raise ModelError(
+                f"{self.name}: {file} takes weights from another file, which no model may do"
+            )
+        return content
 
     def vocabulary(self) -> Vocabulary:
         try:
@@ -107,8 +130,6 @@ def read_model(model: StrPath) -> Model:
         files[name] = path.read_bytes()
         if checksum(files[name]) != expected:
             raise ModelError(f"{path} is damaged: its checksum differs; copy the model again")
-        if name.endswith(".onnx") and _EXTERNAL_DATA.search(files[name]):
-            raise ModelError(f"{path} takes weights from another file, which no model may do")
     return Model(str(model), manifest, files)
 
 
@@ -122,7 +143,7 @@ def _inside(folder: Path, name: str) -> Path:
 
 def _read_manifest(path: Path) -> Manifest:
     try:
-        content = {"calibration": {}} | json.loads(path.read_bytes())
+        content = deepcopy(_LATER_FIELDS) | json.loads(path.read_bytes())
         version = content["format_version"]
         if version > FORMAT_VERSION:
             raise ModelError(

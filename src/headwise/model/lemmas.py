@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple, Self
 
-from headwise.document import Word
+from headwise.document import UNSET, Sentence, Word
+from headwise.model.privacy import is_personal
 from headwise.model.spelling import plain
 
 CASINGS: dict[str, Callable[[str], str]] = {
@@ -36,6 +37,11 @@ class LemmaRule(NamedTuple):
         rules = (cls(*edits, casing) for casing in CASINGS)
         return next((rule for rule in rules if rule.apply(form) == plain(lemma)), None)
 
+    @property
+    def edits(self) -> bool:
+        """Whether it changes more than the case."""
+        return any(self[:4])
+
     def apply(self, form: str) -> str | None:
         """The lemma, or None if the rule does not fit this form."""
         form = plain(form)
@@ -54,6 +60,18 @@ def _keys(form: str, upos: str, xpos: str) -> tuple[str, str, str]:
 def look_up(dictionary: Mapping[str, str], form: str, upos: str, xpos: str) -> str | None:
     typed, lower, general = _keys(form, upos, xpos)
     return dictionary.get(typed) or dictionary.get(lower) or dictionary.get(general)
+
+
+def words_with_own_lemmas(sentence: Sentence) -> list[Word]:
+    """The head of `goeswith` has the lemma of all the parts, which may be a whole address."""
+    broken = {word.head for word in sentence.words if word.deprel == "goeswith"}
+    return [
+        word
+        for word in sentence.words
+        if word.lemma != UNSET
+        and word.id not in broken
+        and not (is_personal(word.form) or is_personal(word.lemma))
+    ]
 
 
 def learn_dictionary(words: Iterable[Word]) -> dict[str, str]:

@@ -27,6 +27,7 @@ def train(
     settings: Mapping[str, object] | None = None,
     text: StrPath | Sequence[StrPath] = (),
     line_paragraphs: bool = False,
+    lexicon: StrPath | None = None,
     vectors: StrPath | None = None,
     init: StrPath | None = None,
     max_minutes: float | None = None,
@@ -36,6 +37,9 @@ def train(
     device: str = "cpu",
     threads: int | None = None,
     encoding: str | None = None,
+    language: str | None = None,
+    licence: str | None = None,
+    credits: str | Sequence[str] = (),
 ) -> Path:
     """Train a model on one or several treebank files, and return its folder.
 
@@ -59,6 +63,10 @@ def train(
         device=device,
         threads=threads,
         encoding=encoding,
+        lexicon=lexicon,
+        language=language,
+        licence=licence,
+        credits=[credits] if isinstance(credits, str) else credits,
     )
     return start(job)
 
@@ -75,6 +83,7 @@ def distill(
     dev: StrPath | None = None,
     recipe: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
+    lexicon: StrPath | None = None,
     vectors: StrPath | None = None,
     init: StrPath | None = None,
     max_minutes: float | None = None,
@@ -84,6 +93,9 @@ def distill(
     device: str = "cpu",
     threads: int | None = None,
     encoding: str | None = None,
+    language: str | None = None,
+    licence: str | None = None,
+    credits: str | Sequence[str] = (),
 ) -> Path:
     """As `train`, but also on a teacher's parses of raw text. See `headwise distill`."""
     job = Job(
@@ -106,6 +118,10 @@ def distill(
         device=device,
         threads=threads,
         encoding=encoding,
+        lexicon=lexicon,
+        language=language,
+        licence=licence,
+        credits=[credits] if isinstance(credits, str) else credits,
     )
     return start(job)
 

@@ -30,6 +30,7 @@ class Job:
     line_paragraphs: bool = False
     recipe: StrPath | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
+    lexicon: StrPath | None = None
     vectors: StrPath | None = None
     init: StrPath | None = None
     teaching: Teaching | None = None
@@ -40,6 +41,9 @@ class Job:
     device: str = "cpu"
     threads: int | None = None
     encoding: str | None = None
+    language: str | None = None
+    licence: str | None = None
+    credits: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.teaching and not self.texts:
@@ -56,5 +60,10 @@ class Job:
     def origins(self) -> dict[str, object]:
         """For the manifest. Names alone, since a path is its maker's business."""
         teacher = self.teaching.teacher if self.teaching else None
-        paths = {"vectors": self.vectors, "init": self.init, "teacher": teacher}
+        paths = {
+            "vectors": self.vectors,
+            "init": self.init,
+            "teacher": teacher,
+            "lexicon": self.lexicon,
+        }
         return {"seed": self.seed} | {key: path and Path(path).name for key, path in paths.items()}

@@ -8,14 +8,29 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 import torch
 
 from headwise.errors import HeadwiseError, UsageError
+from headwise.formats.lexicon import read_lexicon
+from headwise.inference.constraints import Constraints
 from headwise.model.card import model_card
-from headwise.model.folder import FORMAT_VERSION, Manifest, Model, read_model, write_model
+from headwise.model.folder import (
+    FORMAT_VERSION,
+    LEMMA_EVIDENCE,
+    VOCABULARY,
+    Manifest,
+    Model,
+    read_model,
+    write_model,
+)
+from headwise.model.lemma_evidence import LemmaEvidence
+from headwise.training.data.constraints import learn_constraints
+from headwise.training.data.lemmas import learn_evidence
+from headwise.training.data.privacy import without_personal_data
 from headwise.training.data.store import Store, fill_store
 from headwise.training.data.texts import RawText
 from headwise.training.data.treebank import Treebank, count_words, load_treebank, marks_spaces
@@ -48,6 +63,7 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
     train_words, dev_words = count_words(treebank.train), count_words(treebank.dev)
     log.info("%s words to train on, %s for dev", f"{train_words:,}", f"{dev_words:,}")
     texts = [RawText(path, job.encoding, job.line_paragraphs) for path in job.texts]
+    lexicon = [] if job.lexicon is None else list(read_lexicon(job.lexicon, job.encoding))
     store, folder = None, job.output / CHECKPOINTS
     if job.teaching:
         store = fill_store(job, job.teaching, texts, folder, on_step)
@@ -56,7 +72,7 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
     vocabulary, pretrained = build_vocabulary(
         treebank.train, recipe, job.vectors, known, store or (), texts
     )
-    vocabulary = extended(known, vocabulary) if known else vocabulary
+    vocabulary = without_personal_data(extended(known, vocabulary) if known else vocabulary)
     sources = treebank.sources + (store.sources if store else [])
     trainer = Trainer(
         folder=checkpoint_folder(job),
@@ -71,8 +87,16 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
         networks = Training(trainer, treebank, vocabulary, pretrained, initial, store, texts).run(
             recipe
         )
-        manifest = _manifest(job, recipe, sources, initial, trainer)
-        model = finish(job, manifest, treebank, vocabulary, *networks)
+        manifest = _manifest(job, recipe, sources, initial, trainer, treebank)
+        files = {VOCABULARY: vocabulary.to_json()}
+        if vocabulary.lemma_rules:
+            earlier = LemmaEvidence.of(initial) if initial else LemmaEvidence()
+            paragraphs = (paragraph for text in texts for paragraph in text.paragraphs())
+            evidence = learn_evidence(
+                treebank.train, vocabulary.lemma_rules, lexicon, paragraphs, earlier
+            )
+            files[LEMMA_EVIDENCE] = evidence.to_json()
+        model = finish(job, Model(str(job.output), manifest, files), treebank.dev, *networks)
     write_model(model, model_card(model), job.output)
     shutil.rmtree(folder)
     if trainer.divergence:
@@ -92,8 +116,14 @@ def _treebank(job: Job, recipe: Recipe, initial: Model | None) -> Treebank:
 
 
 def _manifest(
-    job: Job, recipe: Recipe, sources: Sources, initial: Model | None, trainer: Trainer
+    job: Job,
+    recipe: Recipe,
+    sources: Sources,
+    initial: Model | None,
+    trainer: Trainer,
+    treebank: Treebank,
 ) -> Manifest:
+    before = initial.manifest if initial else None
     earlier = [source | {"role": "earlier"} for source in initial.manifest.data] if initial else []
     return Manifest(
         format_version=FORMAT_VERSION,
@@ -104,6 +134,12 @@ def _manifest(
         data=sources + earlier,
         dev_scores={},
         files={},
+        constraints=asdict(
+            learn_constraints(treebank.train, Constraints.of(initial) if initial else None)
+        ),
+        language=job.language or (before.language if before else ""),
+        licence=job.licence or (before.licence if before else ""),
+        credits=list(dict.fromkeys([*(before.credits if before else ()), *job.credits])),
     )
 
 

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from headwise.batch import Batch
-from headwise.document import UNSET, Sentence, Word
+from headwise.document import Sentence, Word
 from headwise.inference.network import Floats
 from headwise.model.batching import Layout, batches_in_order
 from headwise.model.features import ROOT, Featurizer
-from headwise.model.lemmas import LemmaRule
+from headwise.model.lemmas import LemmaRule, words_with_own_lemmas
 from headwise.model.subwords import SUBWORDS_PER_WORD
 from headwise.model.vocabulary import Vocabulary
 from headwise.training.data.store import LIKELY_HEADS, likely_heads
@@ -76,8 +76,12 @@ class Examples:
         rules: dict[object, int] = {rule: i for i, rule in enumerate(vocabulary.lemma_rules)}
         rule_between = cache(LemmaRule.between)
 
-        def targets(word: Word) -> tuple[int, ...]:
-            rule = None if word.lemma == UNSET else rule_between(word.form, word.lemma)
+        def targets(sentence: Sentence) -> NDArray[np.int64]:
+            own = {word.id for word in words_with_own_lemmas(sentence)}
+            return np.array([of_word(word, word.id in own) for word in sentence.words])
+
+        def of_word(word: Word, has_lemma: bool) -> tuple[int, ...]:
+            rule = rule_between(word.form, word.lemma) if has_lemma else None
             return (
                 word.head or 0,
                 IGNORED if word.head is None else labels.get(word.deprel, IGNORED),
@@ -85,7 +89,7 @@ class Examples:
                 rules.get(rule, IGNORED),
             )
 
-        self._targets = [np.array(list(map(targets, sentence.words))) for sentence in sentences]
+        self._targets = list(map(targets, sentences))
         self._heads = [_head_targets(s.words, index < taught) for index, s in enumerate(sentences)]
         batch = Batch.of_sentences(sentences)
         self._features = np.split(self._featurizer.of_batch(batch), batch.bounds[1:-1])

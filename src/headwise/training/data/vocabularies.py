@@ -11,7 +11,7 @@ from headwise.document import UNSET, Sentence, Word
 from headwise.formats.files import StrPath
 from headwise.formats.vectors import read_vectors
 from headwise.model.features import FIRST_ID
-from headwise.model.lemmas import LemmaRule, learn_dictionary
+from headwise.model.lemmas import LemmaRule, learn_dictionary, words_with_own_lemmas
 from headwise.model.spelling import spelling_features, word_key
 from headwise.model.subwords import Subwords
 from headwise.model.vocabulary import Tag, Vocabulary
@@ -72,7 +72,7 @@ def build_vocabulary(
         spellings=spellings,
         tags=sorted({tag for word in words if (tag := tag_of(word))}),
         lemma_rules=_lemma_rules(lemmatized),
-        lemmas=learn_dictionary(lemmatized),
+        lemmas=learn_dictionary(w for s in sentences for w in words_with_own_lemmas(s)),
         multiwords=learn_multiwords(sentences, initial.multiwords if initial else {}),
         whole_chunks=whole_chunks,
         grams=learn_grams(raw_text(sentences), whole_chunks),

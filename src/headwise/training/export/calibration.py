@@ -24,18 +24,31 @@ class _Decisions(NamedTuple):
     starts: NDArray[np.int64]  # each decision's first row
     right: NDArray[np.bool_]
     judged: NDArray[np.bool_]  # whether the gold tree, which may be partial, can tell
+    highest: Floats | float = 0.0  # the logarithm of the most that each chance may be
+
+    def _rows(self, temperature: float) -> Floats:
+        return Softmax(self.scores, temperature).log(np.arange(len(self.chosen)), self.chosen)
+
+    def capped(self, temperature: float) -> "_Decisions":
+        """By the weakest of each decision's rows."""
+        return self._replace(highest=np.minimum.reduceat(self._rows(temperature), self.starts))
 
     def loss(self, temperature: float) -> float:
-        rows = Softmax(self.scores, temperature).log(np.arange(len(self.chosen)), self.chosen)
-        chances = np.exp(np.add.reduceat(rows, self.starts), dtype=np.float64)
+        sums = np.add.reduceat(self._rows(temperature), self.starts)
+        chances = np.exp(np.minimum(sums, self.highest), dtype=np.float64)
         likelihoods = np.where(self.right, chances, 1 - chances)[self.judged]
         # Float32 tells no smaller doubt from none, and one slip in dev should not decide the fit.
         return float(-np.log(likelihoods + 1e-6).sum())
 
 
 def fit_calibration(selector: HeadSelector, dev: Sequence[Sentence]) -> Calibration:
-    heads, labels, trees = (_fit(kind) for kind in zip(*_decisions(selector, dev), strict=True))
-    return Calibration(head_temperature=heads, label_temperature=labels, sentence_temperature=trees)
+    heads, labels, trees = zip(*_decisions(selector, dev), strict=True)
+    head_temperature = _fit(heads)
+    return Calibration(
+        head_temperature=head_temperature,
+        label_temperature=_fit(labels),
+        sentence_temperature=_fit([part.capped(head_temperature) for part in trees]),
+    )
 
 
 def _fit(batches: Sequence[_Decisions]) -> float:

@@ -1,21 +1,19 @@
 """From trained networks to a model that is ready to write."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
+from headwise.document import Sentence
 from headwise.errors import InputError
 from headwise.evaluation.scores import Scores
 from headwise.inference.engine import Engine, EngineSettings
 from headwise.inference.parser import Parser
 from headwise.model.folder import (
-    VOCABULARY,
-    Manifest,
     Model,
     checksum,
 )
-from headwise.model.vocabulary import Vocabulary
-from headwise.training.data.treebank import Treebank, raw_text
+from headwise.training.data.treebank import raw_text
 from headwise.training.export.calibration import fit_calibration
 from headwise.training.export.graphs import check_export, export_graphs
 from headwise.training.job import Job
@@ -28,21 +26,20 @@ log = logging.getLogger(__name__)
 
 def finish(
     job: Job,
-    manifest: Manifest,
-    treebank: Treebank,
-    vocabulary: Vocabulary,
+    draft: Model,
+    dev: Sequence[Sentence],
     parser: ParserNetwork,
     boundaries: Mapping[str, BoundaryNetwork],
 ) -> Model:
     """Export, check the export, choose the decoder, calibrate, and record the dev scores."""
-    dev = treebank.dev
+    manifest, vocabulary = draft.manifest, draft.vocabulary()
     scores = {"gold words, PyTorch": score_network(parser, vocabulary, dev)}
     # On the CPU, since a GPU's lower precision would fail the check.
     for network in (parser, *boundaries.values()):
         network.cpu()
-    files = export_graphs(parser, boundaries) | {VOCABULARY: vocabulary.to_json()}
+    files = export_graphs(parser, boundaries) | draft.files
     manifest = replace(manifest, files={name: checksum(files[name]) for name in sorted(files)})
-    model = Model(str(job.output), manifest, files)
+    model = Model(draft.name, manifest, files)
     check_export(model, parser, boundaries, dev)
 
     engines = {

@@ -20,7 +20,7 @@ from headwise.training.data.boundary_examples import (
 )
 from headwise.training.networks.accurate import AccurateNetwork
 from headwise.training.networks.boundaries import BoundaryNetwork
-from headwise.training.networks.graph import Graph, round_to_storage
+from headwise.training.networks.graph import Graph, round_to_storage, share_weights
 from headwise.training.networks.layers import ParserNetwork
 
 TOLERANCE = 2e-3
@@ -31,15 +31,15 @@ def export_graphs(
     parser: ParserNetwork, boundaries: Mapping[str, BoundaryNetwork]
 ) -> dict[str, bytes]:
     """The graphs by file name. The networks' weights are rounded to what the files hold."""
-    for network in (parser, *boundaries.values()):
+    round_to_storage(parser, int8=True)
+    for network in boundaries.values():
         round_to_storage(network)
     files = {graph_file(name): network.export() for name, network in boundaries.items()}
     graph = Graph(parser)
     embeddings = parser.emit_embedding(graph, graph.input("features", np.int32, 3))
     files[graph_file("embedding")] = graph.finish(embeddings=embeddings)
-    for precision in PRECISIONS:
-        files[graph_file("encoder", precision)] = _encoder(parser, Graph(parser, precision))
-        files[graph_file("labeller", precision)] = _labeller(parser, Graph(parser, precision))
+    for name, emit in [("encoder", _encoder), ("labeller", _labeller)]:
+        files |= share_weights(name, {p: emit(parser, Graph(parser, p)) for p in PRECISIONS})
     if isinstance(parser, AccurateNetwork):
         from headwise.training.export.transformer import transformer_files
 

@@ -9,13 +9,22 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
+from onnx.numpy_helper import from_array, to_array
 
 from headwise.errors import HeadwiseError
 from headwise.model.folder import ENCODER_CONFIGURATION, PRECISIONS, graph_file
 from headwise.training.encoders import configuration_of, quietly
 from headwise.training.networks.accurate import AccurateNetwork
-from headwise.training.networks.graph import CONTRIB, PRODUCT_LEVELS, Graph, quantize
+from headwise.training.networks.graph import (
+    CONTRIB,
+    PRODUCT_LEVELS,
+    SCALE_SUFFIX,
+    Graph,
+    product_weights,
+    quantize,
+    share_weights,
+)
 
 # The first with Gelu as one operator.
 OPSET = 20
@@ -28,15 +37,17 @@ def transformer_files(network: AccurateNetwork) -> dict[str, bytes]:
         ENCODER_CONFIGURATION: configuration_of(network.transformer.model),
         graph_file("subwords"): graph.finish(vectors=vectors),
     }
-    traced = _trace(network)
+    traced, graphs = _trace(network), {}
+    products = product_weights(network.transformer)
+    others = {name for name, _ in network.transformer.named_parameters()} - products
     for precision in PRECISIONS:
         model = onnx.ModelProto()
         model.CopyFrom(traced)
         if precision == "int8":
-            _quantize_products(model)
-        _halve_parameters(model.graph, {name for name, _ in network.transformer.named_parameters()})
-        files[graph_file("transformer", precision)] = model.SerializeToString()
-    return files
+            _quantize_products(model, products)
+        _store_small(model.graph, products, others)
+        graphs[precision] = model.SerializeToString()
+    return files | share_weights("transformer", graphs)
 
 
 def _trace(network: AccurateNetwork) -> onnx.ModelProto:
@@ -68,24 +79,18 @@ def _trace(network: AccurateNetwork) -> onnx.ModelProto:
     return model
 
 
-def _quantize_products(model: onnx.ModelProto) -> None:
+def _quantize_products(model: onnx.ModelProto, products: set[str]) -> None:
     """A linear layer is traced as a product with the transpose of its weight."""
     graph = model.graph
-    stored = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
     weights = {
-        node.output[0]: stored[node.input[0]]
+        node.output[0]: node.input[0]
         for node in graph.node
-        if node.op_type == "Transpose" and node.input[0] in stored
+        if node.op_type == "Transpose" and node.input[0] in products
     }
     for node in graph.node:
-        if node.op_type == "MatMul" and node.input[1] in weights:
-            weight = numpy_helper.to_array(weights[node.input[1]]).T
-            integers, scales = quantize(weight, PRODUCT_LEVELS, axis=0)
+        if node.op_type == "MatMul" and (name := weights.get(node.input[1])):
             node.op_type, node.domain = "DynamicQuantizeMatMul", CONTRIB
-            node.input[1:] = [f"{node.output[0]}.weight", f"{node.output[0]}.scales"]
-            graph.initializer.extend(
-                map(numpy_helper.from_array, (integers, scales[0]), node.input[1:])
-            )
+            node.input[1:] = [f"{name}.transposed", f"{name}.scales"]
     model.opset_import.append(helper.make_opsetid(CONTRIB, 1))
     used = {name for node in graph.node for name in node.input}
     for index in reversed(range(len(graph.node))):
@@ -93,16 +98,31 @@ def _quantize_products(model: onnx.ModelProto) -> None:
             del graph.node[index]
 
 
-def _halve_parameters(graph: onnx.GraphProto, parameters: set[str]) -> None:
-    """Store them as float16, and drop what no node reads."""
-    used = {name for node in graph.node for name in node.input}
+def _store_small(graph: onnx.GraphProto, products: set[str], others: set[str]) -> None:
+    """As int8 and as float16, with nodes that give them in the form that the graph reads."""
     for node in graph.node:
-        node.input[:] = [f"{name}.wide" if name in parameters else name for name in node.input]
+        node.input[:] = [f"{n}.wide" if n in products or n in others else n for n in node.input]
+    used = {name for node in graph.node for name in node.input}
     for index, tensor in reversed(list(enumerate(graph.initializer))):
-        if (name := tensor.name) not in used:
+        name, scale, nodes = tensor.name, tensor.name + SCALE_SUFFIX, []
+        if not used & {name, f"{name}.wide", f"{name}.transposed"}:
             del graph.initializer[index]
-        elif name in parameters:
-            half = numpy_helper.to_array(tensor).astype(np.float16)
-            tensor.CopyFrom(numpy_helper.from_array(half, name))
-            cast = helper.make_node("Cast", [name], [f"{name}.wide"], to=TensorProto.FLOAT)
-            graph.node.insert(0, cast)
+        elif name in others:
+            tensor.CopyFrom(from_array(to_array(tensor).astype(np.float16), name))
+            nodes = [helper.make_node("Cast", [name], [f"{name}.wide"], to=TensorProto.FLOAT)]
+        elif name in products:
+            integers, scales = quantize(to_array(tensor), PRODUCT_LEVELS, axis=1)
+            tensor.CopyFrom(from_array(integers, name))
+            graph.initializer.append(from_array(scales, scale))
+            if f"{name}.wide" in used:
+                nodes += [
+                    helper.make_node("Cast", [name], [f"{name}.cast"], to=TensorProto.FLOAT),
+                    helper.make_node("Mul", [f"{name}.cast", scale], [f"{name}.wide"]),
+                ]
+            if f"{name}.transposed" in used:
+                nodes += [
+                    helper.make_node("Transpose", [name], [f"{name}.transposed"]),
+                    helper.make_node("Squeeze", [scale], [f"{name}.scales"]),
+                ]
+        for node in reversed(nodes):
+            graph.node.insert(0, node)

@@ -4,7 +4,7 @@ Writing the graphs directly gives the LSTM its sequence lengths, so that padding
 backward direction, and keeps each parameter under its PyTorch name and layout.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -14,6 +14,8 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
+
+from headwise.model.folder import WEIGHTS, graph_file
 
 OPSET, IR_VERSION, CONTRIB = 17, 8, "com.microsoft"
 # Without VNNI, x86 adds two uint8 × int8 products in 16 bits, and saturates: 2 × 255 × 64 fits.
@@ -33,17 +35,47 @@ def quantize(values: NDArray[Any], levels: int, axis: int) -> tuple[NDArray[np.i
     return np.rint(values / scales).astype(np.int8), scales
 
 
-def round_to_storage(network: nn.Module) -> None:
-    """Give the network exactly the weights that its float32 graphs will hold."""
+def product_weights(network: nn.Module) -> set[str]:
+    """The names of the matrices that int8 graphs multiply by."""
+    return {
+        name
+        for name, tensor in network.named_parameters()
+        if tensor.ndim == 2 and isinstance(_owner(network, name), nn.Linear | nn.LSTM)
+    }
+
+
+def _owner(network: nn.Module, name: str) -> nn.Module:
+    return network.get_submodule(name.rpartition(".")[0])
+
+
+def round_to_storage(network: nn.Module, *, int8: bool = False) -> None:
+    """Give the network exactly the weights that its graphs will hold, if some are `int8`."""
+    products = product_weights(network) if int8 else ()
     with torch.no_grad():
         for name, tensor in [*network.named_parameters(), *network.named_buffers()]:
-            owner = network.get_submodule(name.rpartition(".")[0])
-            is_table = isinstance(owner, nn.Embedding | nn.EmbeddingBag)
-            if name == "subword_table" or (is_table and not name.startswith("transformer.")):
-                integers, scales = quantize(tensor.numpy(force=True), TABLE_LEVELS, axis=1)
+            is_table = isinstance(_owner(network, name), nn.Embedding | nn.EmbeddingBag)
+            is_table = name == "subword_table" or (is_table and not name.startswith("transformer."))
+            if is_table or name in products:
+                levels = TABLE_LEVELS if is_table else PRODUCT_LEVELS
+                integers, scales = quantize(tensor.numpy(force=True), levels, axis=1)
                 tensor.copy_(torch.from_numpy(integers * scales))
             elif isinstance(tensor, nn.Parameter):
                 tensor.copy_(tensor.half())
+
+
+def share_weights(name: str, graphs: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files of a graph in each precision, and one for the weights that they have in common."""
+    models = {precision: onnx.load_from_string(graph) for precision, graph in graphs.items()}
+    first, *others = ({t.name: t for t in model.graph.initializer} for model in models.values())
+    common = [t for key, t in first.items() if all(other.get(key) == t for other in others)]
+    shared = onnx.ModelProto(graph=onnx.GraphProto(initializer=common))
+    files, names = {graph_file(name, WEIGHTS): shared.SerializeToString()}, {t.name for t in common}
+    for precision, model in models.items():
+        own = [tensor for tensor in model.graph.initializer if tensor.name not in names]
+        del model.graph.initializer[:]
+        model.graph.initializer.extend(own)
+        files[graph_file(name, precision)] = model.SerializeToString()
+    return files
 
 
 def stored_parameters(graph: bytes) -> dict[str, Tensor]:
@@ -57,10 +89,11 @@ def stored_parameters(graph: bytes) -> dict[str, Tensor]:
 
 
 class Graph:
-    def __init__(self, network: nn.Module, precision: str = "float32", prefix: str = "") -> None:
+    def __init__(self, network: nn.Module, precision: str | None = None, prefix: str = "") -> None:
+        """With a precision, its products' weights are stored as int8, which serves both."""
         named = [*network.named_parameters(), *network.named_buffers()]
         self._names = {id(tensor): name for name, tensor in named}
-        self._network, self._int8 = network, precision == "int8"
+        self._network, self._precision = network, precision
         self._fresh = (f"{prefix}_{number}" for number in count())
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
@@ -90,8 +123,14 @@ class Graph:
         """Rows of a table that is too large to widen when the graph is loaded."""
         return self._widened(*(self.op("Gather", part, ids) for part in self._stored_table(tensor)))
 
-    def _stored_table(self, tensor: Tensor) -> tuple[str, str]:
-        integers, scales = quantize(tensor.numpy(force=True), TABLE_LEVELS, axis=1)
+    def _matrix(self, tensor: Tensor) -> str:
+        """The weights of a product, for float32."""
+        if self._precision is None:
+            return self.parameter(tensor)
+        return self._widened(*self._stored_table(tensor, PRODUCT_LEVELS))
+
+    def _stored_table(self, tensor: Tensor, levels: int = TABLE_LEVELS) -> tuple[str, str]:
+        integers, scales = quantize(tensor.numpy(force=True), levels, axis=1)
         name = self._names[id(tensor)]
         return self._constant(integers, name), self._constant(scales, name + SCALE_SUFFIX)
 
@@ -106,14 +145,13 @@ class Graph:
         return rows
 
     def linear(self, layer: nn.Linear, inputs: str) -> str:
-        if self._int8:
-            weight, scales = quantize(layer.weight.numpy(force=True).T, PRODUCT_LEVELS, axis=0)
-            bias = layer.bias.numpy(force=True)
-            return self.op(
-                "DynamicQuantizeMatMul", inputs, weight, scales[0], "", bias, domain=CONTRIB
-            )
-        product = self.op("MatMul", inputs, self.op("Transpose", self.parameter(layer.weight)))
-        return self.op("Add", product, self.parameter(layer.bias))
+        bias = self.parameter(layer.bias)
+        if self._precision == "int8":
+            integers, scales = self._stored_table(layer.weight, PRODUCT_LEVELS)
+            weight = self.op("Transpose", integers), self.op("Reshape", scales, [-1])
+            return self.op("DynamicQuantizeMatMul", inputs, *weight, "", bias, domain=CONTRIB)
+        product = self.op("MatMul", inputs, self.op("Transpose", self._matrix(layer.weight)))
+        return self.op("Add", product, bias)
 
     def bilstm(self, directions: Sequence[nn.LSTM], inputs: str, lengths: str) -> str:
         """[position, sequence, feature] in and out."""
@@ -121,23 +159,32 @@ class Graph:
         # PyTorch orders the gates input, forget, cell, output; ONNX input, output, forget, cell.
         gates = np.arange(4 * size).reshape(4, size)[[0, 3, 1, 2]].ravel()
 
-        def stacked(name: str) -> str:
-            rows = [self.op("Gather", self.parameter(getattr(d, name)), gates) for d in directions]
-            return self.op("Concat", *(self.op("Unsqueeze", row, [0]) for row in rows), axis=0)
+        def stacked(parts: Iterable[str]) -> str:
+            rows = [self.op("Unsqueeze", self.op("Gather", part, gates), [0]) for part in parts]
+            return self.op("Concat", *rows, axis=0)
 
-        def quantized(name: str) -> tuple[NDArray[np.int8], NDArray[Any], NDArray[np.int8]]:
-            weights = np.stack([getattr(d, name).numpy(force=True)[gates].T for d in directions])
-            integers, scales = quantize(weights, PRODUCT_LEVELS, axis=1)
-            return integers, scales[:, 0], np.zeros((2, 4 * size), np.int8)
+        def each(name: str) -> list[Tensor]:
+            return [getattr(direction, name) for direction in directions]
 
-        bias = self.op("Concat", stacked("bias_ih_l0"), stacked("bias_hh_l0"), axis=1)
+        def quantized(name: str) -> list[Operand]:
+            tables = (self._stored_table(tensor, PRODUCT_LEVELS) for tensor in each(name))
+            integers, scales = map(stacked, zip(*tables, strict=True))
+            zero = np.zeros((2, 4 * size), np.int8)
+            return [
+                self.op("Transpose", integers, perm=[0, 2, 1]),
+                self.op("Flatten", scales),
+                zero,
+            ]
+
+        biases = (stacked(map(self.parameter, each(name))) for name in ("bias_ih_l0", "bias_hh_l0"))
+        bias, names = self.op("Concat", *biases, axis=1), ("weight_ih_l0", "weight_hh_l0")
         shape: dict[str, Any] = {"direction": "bidirectional", "hidden_size": size}
-        if self._int8:
-            (w, *w_scale), (r, *r_scale) = quantized("weight_ih_l0"), quantized("weight_hh_l0")
-            operands: list[Any] = [inputs, w, r, bias, lengths, "", "", "", *w_scale, *r_scale]
+        if self._precision == "int8":
+            (w, *w_scale), (r, *r_scale) = map(quantized, names)
+            operands = [inputs, w, r, bias, lengths, "", "", "", *w_scale, *r_scale]
             states = self.op("DynamicQuantizeLSTM", *operands, domain=CONTRIB, **shape)
         else:
-            weights = stacked("weight_ih_l0"), stacked("weight_hh_l0")
+            weights = (stacked(map(self._matrix, each(name))) for name in names)
             states = self.op("LSTM", inputs, *weights, bias, lengths, **shape)
         return self.op("Reshape", self.op("Transpose", states, perm=[0, 2, 1, 3]), [0, 0, -1])
 

@@ -67,12 +67,12 @@ def fill_absent_tags(model: Model, sentences: Sequence[Sentence]) -> None:
 
 def parser_weights(model: Model) -> dict[str, Tensor]:
     """From the float32 graphs, by their names in the network."""
-    weights = stored_parameters(model.file(graph_file("embedding")))
+    weights = stored_parameters(model.graph("embedding"))
     for graph in ("encoder", "labeller"):
-        weights |= stored_parameters(model.file(graph_file(graph, "float32")))
+        weights |= stored_parameters(model.graph(graph, "float32"))
     if graph_file("subwords") in model.files:
-        weights |= stored_parameters(model.file(graph_file("subwords")))
-        inner = stored_parameters(model.file(graph_file("transformer", "float32")))
+        weights |= stored_parameters(model.graph("subwords"))
+        inner = stored_parameters(model.graph("transformer", "float32"))
         weights |= {f"transformer.{name}": tensor for name, tensor in inner.items()}
     return weights
 
@@ -88,7 +88,7 @@ def fast_network_of(model: Model) -> FastNetwork:
 @torch.no_grad()
 def start_from(model: Model, vocabulary: Vocabulary, network: nn.Module, graph: str = "") -> None:
     """Load the parser's weights, or one graph's. What is new starts as unknown or unlikely."""
-    stored = stored_parameters(model.file(graph_file(graph))) if graph else parser_weights(model)
+    stored = stored_parameters(model.graph(graph)) if graph else parser_weights(model)
     old = model.vocabulary()
     labels = _places(old.labels, vocabulary.labels)
     moved = {"labels": labels, "labeller.output": labels}
