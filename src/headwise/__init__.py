@@ -8,6 +8,7 @@ from headwise.formats import loads, read
 from headwise.formats.output import dumps, write
 from headwise.inference.parser import Parser, load
 from headwise.render.drawing import draw
+from headwise.syntax.search import search
 from headwise.training.api import distill, train
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "loads",
     "marginals",
     "read",
+    "search",
     "train",
     "write",
 ]

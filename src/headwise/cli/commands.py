@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from headwise.cli import models, parsing, pictures, scoring, serving, training, validating
+from headwise.cli import corpus, models, parsing, pictures, scoring, serving, training, validating
 from headwise.cli.groups import with_groups
 
 app = typer.Typer(
@@ -36,7 +36,7 @@ def _headwise(
 
 for _command in (
     parsing.parse,
-    parsing.corpus,
+    corpus.corpus,
     training.train,
     training.distill,
     scoring.evaluate,

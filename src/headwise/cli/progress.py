@@ -17,6 +17,15 @@ def say(message: str) -> None:
     print(_CLEAR_LINE * sys.stderr.isatty() + printable(message), file=sys.stderr, flush=True)
 
 
+def say_skipped(count: int) -> None:
+    if count:
+        say(f"headwise: skipped {count:,} bad sentence{'s' * (count > 1)}")
+
+
+def pace(words: int, started: float) -> str:
+    return f"{words:,} words, {words / (time.monotonic() - started):,.0f} words/s"
+
+
 class _Say(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say("headwise: " * (record.levelno >= logging.WARNING) + record.getMessage())
