@@ -1,9 +1,9 @@
 """`headwise serve`: the JSON routes, the limits, and starting and stopping."""
 
-import asyncio
 import json
 import signal
-import threading
+import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlencode
@@ -11,13 +11,12 @@ from urllib.parse import urlencode
 import pytest
 from helpers import prose, run
 from servers import HOSTILE, answer_of, serving
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 
 import headwise
-from headwise.server.limits import Workers
 
 LIMIT = 4 * 1024 * 1024
+# Several minutes of work.
+LONG_TEXT = "a b c d. " * 400_000
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +58,8 @@ def test_the_openapi_description_has_the_real_fields(server):
         "Processed": server.post_form(data="").json,
         "Refusal": json.loads(server.post_json("/parse", {}).text),
     }.items():
-        assert set(description["components"]["schemas"][name]["properties"]) == set(record)
+        schema = description["components"]["schemas"][name]
+        assert set(schema["required"]) <= set(record) <= set(schema["properties"])
 
 
 @pytest.mark.parametrize(
@@ -123,54 +123,78 @@ def test_only_the_pages_own_files_are_served(server):
     assert {server.ask(f"/static/{name}").status for name in ("../app.py", "..%2Fapp.py")} == {404}
 
 
-def test_a_full_queue_gives_503_while_health_still_answers():
-    # Minutes of work, which the end of the test cuts short.
-    body = urlencode({"tokenizer": "", "parser": "", "data": "a b c d. " * 400_000})
+@pytest.fixture(scope="module")
+def small_server():
     with serving("--queue=1") as server:
-        connections = [server.connect(), server.connect()]
-        for connection in connections:
-            connection.request("POST", "/process", body)
-        while (health := server.ask("/health").json)["requests"] < 2:
-            pass
-        assert health == {"status": "ok", "requests": 2, "capacity": 2}
-        for answer in (server.post_form(data=""), server.post_json("/parse", {"text": ""})):
-            assert (answer.status, answer.headers["Retry-After"]) == (503, "1")
+        yield server
 
 
-def test_the_queue_skips_clients_that_left_and_frees_every_place():
-    class Client:
-        def __init__(self, left=False):
-            self.left = left
-
-        async def is_disconnected(self):
-            return self.left
-
-    async def scenario():
-        workers, gate, done = Workers(threads=1, queue=2), threading.Event(), []
-
-        async def open_gate():
-            gate.set()
-
-        outcomes = await asyncio.gather(
-            workers.answer(Client(), gate.wait),
-            workers.answer(Client(left=True), lambda: done.append("left")),
-            workers.answer(Client(), lambda: 1 / 0),
-            workers.answer(Client(), lambda: done.append("refused")),
-            open_gate(),
-            return_exceptions=True,
-        )
-        kinds = [bool, ClientDisconnect, ZeroDivisionError, HTTPException]
-        assert (list(map(type, outcomes[:4])), done, workers.requests) == (kinds, [], 0)
-        assert await workers.answer(Client(), lambda: "served") == "served"
-
-    asyncio.run(scenario())
+def wait_for_requests(server, count):
+    deadline = time.monotonic() + 30
+    while (health := server.ask("/health").json)["requests"] != count:
+        assert time.monotonic() < deadline, health
+        time.sleep(0.05)
 
 
-def test_ctrl_c_ends_it_quietly():
-    with serving() as server:
+def sending(server, path, body, length=None):
+    connection = server.connect()
+    headers = {"Content-Length": length or len(body)}
+    headers |= {"Content-Type": "application/json"} if path == "/parse" else {}
+    connection.request("POST", path, body, headers)
+    return connection
+
+
+def assert_full(server):
+    assert server.ask("/health").json == {"status": "ok", "requests": 2, "capacity": 2}
+    large = "data=".ljust(LIMIT, "+")
+    for answer in (server.ask("/process?data="), server.ask("/process", large)):
+        assert (answer.status, answer.headers["Retry-After"]) == (503, "1")
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/process", urlencode({"tokenizer": "", "parser": "", "data": LONG_TEXT})),
+        ("/parse", json.dumps({"text": LONG_TEXT})),
+    ],
+    ids=["process", "parse"],
+)
+def test_clients_that_leave_a_full_queue_free_their_places(small_server, path, body):
+    with closing(sending(small_server, path, body)):
+        wait_for_requests(small_server, 1)
+        with closing(sending(small_server, path, body)):
+            wait_for_requests(small_server, 2)
+            assert_full(small_server)
+        wait_for_requests(small_server, 1)
+    wait_for_requests(small_server, 0)
+    assert small_server.post_json("/parse", {"text": "Hi"}).status == 200
+
+
+def test_stalled_uploads_take_places_until_they_time_out(small_server):
+    stalled = [sending(small_server, path, "{", 99) for path in ("/parse", "/process")]
+    wait_for_requests(small_server, 2)
+    assert_full(small_server)
+    for answer in map(answer_of, stalled):
+        assert (answer.status, "stood still" in answer.text) == (408, True)
+    wait_for_requests(small_server, 0)
+
+
+def test_ctrl_c_finishes_the_work_in_hand_and_waits_for_no_stalled_client():
+    row = "1\t" + "é" * 9999 + "\t_" * 8 + "\n\n"
+    with serving() as server, closing(sending(server, "/process", "data=", 99)):
+        unread = server.connect()
+        unread.connect()
+        unread.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        # Its answer outgrows the sockets' buffers, since JSON spends six bytes on each letter.
+        unread.request("POST", "/process", f"data={row * 200}".encode())
+        response = unread.getresponse()
+        working = sending(server, "/parse", json.dumps({"text": "Kids play. " * 500}))
         server.ask("/health")
         server.process.send_signal(signal.SIGINT)
+        assert len(answer_of(working).json["sentences"]) > 1
         assert server.process.wait(60) == 0
+        assert response.status == 200
+        unread.close()
 
 
 def test_a_start_that_fails_says_why_in_one_line(server):

@@ -9,6 +9,7 @@ from helpers import CLEAN, prose, toy_treebank
 from servers import HOSTILE, serving
 from udapi.core.document import Document
 from udapi.tool.udpipeonline import UDPipeOnline
+from ufal import udpipe
 
 import headwise
 
@@ -83,7 +84,7 @@ def test_udapi_segments_and_processes_a_document(client):
 
 
 def test_udapi_sees_why_it_was_refused(client, capsys):
-    for data, status, cause in [("x", 400, "'beam'"), ("x" * (12 << 20), 413, "4 MiB")]:
+    for data, status, cause in [("x", 400, "data, line 1"), ("x" * (12 << 20), 413, "4 MiB")]:
         with pytest.raises(HTTPError) as refused:
             client.perform_request_urlencoded({"data": data, "parser": "beam=5"})
         assert (refused.value.code, cause in capsys.readouterr().err) == (status, True)
@@ -139,10 +140,50 @@ def test_conllu_as_people_save_it(server, name):
     assert server.result(data=data) == CLEAN.read_text(encoding="utf-8")
 
 
+def by_udpipe(text, input, output="conllu"):
+    reader, sentence = udpipe.InputFormat.newInputFormat(input), udpipe.Sentence()
+    writer, parts = udpipe.OutputFormat.newOutputFormat(output), []
+    reader.setText(text)
+    while reader.nextSentence(sentence):
+        parts.append(writer.writeSentence(sentence))
+    return "".join(parts) + writer.finishDocument()
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("We go\nthey stay\n\nYes\r\nNo\r\n\r\nOh\n\n\nWell\n", "presegmented"),
+        ("We go\n \nthey stay\n", "presegmented;normalized_spaces"),
+        (" We, now\n", "presegmented"),
+        (" We\xa0all\u2009go \u3000home\tnow\n", "presegmented=0;ranges"),
+    ],
+)
+def test_paragraphs_and_spaces_are_marked_as_udpipe_marks_them(server, text, options):
+    def without_texts(result):
+        return [line for line in result.split("\n") if not line.startswith("# text")]
+
+    expected = by_udpipe(text, f"generic_tokenizer={options}")
+    assert without_texts(server.result(data=text, tokenizer=options)) == without_texts(expected)
+
+
+def test_udpipe_restores_the_text_from_our_result(server):
+    text = " 10\xa0km\u2009/\u202fh  isn't\tfast.\r\n\r\nNo\u3000\n"
+    assert by_udpipe(server.result(data=text, **ALL_STEPS), "conllu", "plaintext") == text
+
+
+def test_what_udpipe_ignores_is_ignored(server):
+    odd = {"tokenizer": "joint_with_parsing;x=1", "tagger": "yes", "parser": "beam_search=5"}
+    odd |= {"output": "conllu=paragraphs;normalized_spaces", "colour": "red"}
+    text = f"{TEXT}\n\n{TEXT}"
+    assert server.result(data=text, **odd) == server.result(data=text, **ALL_STEPS)
+    off = server.result(data=text, tokenizer="", tagger="none", parser="none")
+    assert off == server.result(data=text, tokenizer="")
+
+
 def test_plaintext_restores_the_text_exactly(server):
     text = "\ufeff \tKids  don't\xa0care.\r\n\r\nIt's \x1b[31mred\x1b[0m\u2028and | \\s too.\n"
     marked = server.result(data=text, tokenizer="")
-    assert r"SpacesAfter=\s\s|SpacesBefore=\uFEFF\s\t" in marked
+    assert r"SpacesBefore=\uFEFF\s\t|SpacesAfter=\s\s" in marked
     assert marked.splitlines() == marked.split("\n")[:-1]
     assert "\x1b" not in marked
     assert server.result(data=marked, output="plaintext") == text
@@ -179,10 +220,7 @@ def test_hostile_words_stay_words(server):
     ("body", "cause"),
     [
         ("tokenizer", "data is missing"),
-        ("data=x&colour=red", "'colour'"),
-        ("data=x&%1B[2J<b>", r"'\x1b[2J<b>'"),
-        ("data=x&tokenizer=ranges;joint_with_parsing", "'joint_with_parsing'"),
-        ("data=x&tagger=dictionary", "'dictionary'"),
+        ("data=x&output=%1B[2J<b>", r"'\x1b[2J<b>'"),
         ("data=x&input=generic_tokenizer", "'generic_tokenizer'"),
         ("data=x&output=matxin", "'matxin'"),
         ("data=x&output=conllu=v1", "'v1'"),

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from headwise.errors import HeadwiseError
 from headwise.server import api, page, schemas, udpipe
 from headwise.server.forms import MULTIPART, URL_ENCODED, read_parameters
-from headwise.server.limits import REQUEST_BYTES, SizeLimit, Workers, refusal
+from headwise.server.limits import REQUEST_BYTES, Uploads, Workers, refusal, while_awaited
 from headwise.server.models import Models, steps_of
 
 JSON = "application/json"
@@ -25,7 +25,8 @@ PAGE_HEADERS = {
     "Cache-Control": "no-cache",
 }
 REFUSALS = {
-    "4XX": f"400 for a request that cannot be used; 413 for one over {REQUEST_BYTES >> 20} MiB.",
+    "4XX": "400 for a request that cannot be used, 408 for an upload that stalls, "
+    f"and 413 for one over {REQUEST_BYTES >> 20} MiB.",
     "503": "The queue is full.",
 }
 
@@ -39,7 +40,7 @@ def create_app(models: Models, workers: Workers) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    app.add_middleware(SizeLimit)
+    app.add_middleware(Uploads, workers=workers)
     for error in (HeadwiseError, HTTPException, RequestValidationError):
         app.add_exception_handler(error, _refuse)
     app.include_router(_json_routes(models, workers))
@@ -79,8 +80,8 @@ def _json_routes(models: Models, workers: Workers) -> APIRouter:
         engine = models.find(asked.model)
 
         def work() -> Response:
-            content = api.as_json(engine.model.name, api.parse(engine, asked))
-            return Response(content, media_type=JSON)
+            batches = while_awaited(request, api.parse(engine, asked))
+            return Response(api.as_json(engine.model.name, batches), media_type=JSON)
 
         return await workers.answer(request, work)
 
@@ -125,7 +126,9 @@ def _udpipe_routes(models: Models, workers: Workers) -> APIRouter:
         body = await request.body()
 
         def work() -> Response:
-            return _json(udpipe.process(models, read_parameters(query, content_type, body)))
+            model, parts = udpipe.process(models, read_parameters(query, content_type, body))
+            result = "".join(while_awaited(request, parts))
+            return _json(vars(schemas.Processed(model, udpipe.ACKNOWLEDGEMENTS, result)))
 
         return await workers.answer(request, work)
 

@@ -1,5 +1,6 @@
 """The server's process: its models, its socket and uvicorn."""
 
+import asyncio
 import logging
 import socket
 from collections.abc import Callable, Iterable
@@ -15,6 +16,8 @@ from headwise.server.app import create_app
 from headwise.server.limits import REQUEST_BYTES, Workers
 from headwise.server.models import Models
 
+GRACE_SECONDS, TICK_SECONDS = 2, 0.1
+
 
 def run_server(
     sources: Iterable[str],
@@ -27,11 +30,11 @@ def run_server(
 ) -> None:
     """Serve until interrupted. Each request has one thread, and `settings.threads` run at once."""
     models = Models(sources, replace(settings, threads=1))
-    app = create_app(models, Workers(settings.threads or usable_cores(), queue))
+    workers = Workers(settings.threads or usable_cores(), queue)
     # It would log the faults of forms, which their senders are told anyway.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     config = uvicorn.Config(
-        app,
+        create_app(models, workers),
         # A log of requests would hold the text of every GET.
         log_level="warning",
         lifespan="off",
@@ -43,7 +46,23 @@ def run_server(
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if listener.family == socket.AF_INET6 else host
         say(f"Serving {', '.join(models.engines)} at http://{address}:{listener.getsockname()[1]}")
-        uvicorn.Server(config).run([listener])
+        _Server(config, workers).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, workers: Workers) -> None:
+        super().__init__(config)
+        self._workers = workers
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn waits for every client, even one that has stopped sending or reading."""
+        graceful, idle = asyncio.create_task(super().shutdown(sockets)), 0.0
+        while not graceful.done() and idle < GRACE_SECONDS:
+            await asyncio.sleep(TICK_SECONDS)
+            idle = 0 if self._workers.running else idle + TICK_SECONDS
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await graceful
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -43,7 +43,7 @@ class Health(Schema):
     status: str
     """Always ok."""
     requests: int
-    """How many are being parsed or are waiting."""
+    """How many are arriving, waiting or being parsed."""
     capacity: int
     """How many there may be, before the next gets 503."""
 

@@ -1,6 +1,7 @@
 """UDPipe's MISC fields that tie tokens to the text: their ranges, and the spaces around them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from headwise.document import NO_SPACE_AFTER, UNSET, Sentence, Token
@@ -37,10 +38,10 @@ def mark_tokens(
 
 def _space_fields(before: str, after: str) -> list[str]:
     fields = [] if after else [NO_SPACE_AFTER]
-    if after not in ("", " "):
-        fields.append(f"SpacesAfter={_escape(after)}")
     if before:
         fields.append(f"SpacesBefore={_escape(before)}")
+    if after not in ("", " "):
+        fields.append(f"SpacesAfter={_escape(after)}")
     return fields
 
 
@@ -53,8 +54,15 @@ def with_spaces(token: Token) -> str:
 
 
 def _escape(gap: str) -> str:
-    # Unescaped, rarer separators would end the line for some readers, and vanish for others.
-    return "".join(_ESCAPES.get(character, f"\\u{ord(character):04X}") for character in gap)
+    return "".join(_ESCAPES.get(character) or _rare(character) for character in gap)
+
+
+def _rare(character: str) -> str:
+    """UDPipe writes spaces such as U+00A0 as they are, and its reader knows no escape for them.
+
+    It takes nothing else for a gap, and controls would end the line for some readers.
+    """
+    return character if unicodedata.category(character) == "Zs" else f"\\u{ord(character):04X}"
 
 
 def _unescape(value: str) -> str:

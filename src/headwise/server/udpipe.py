@@ -1,8 +1,9 @@
 """What `/process` of the UDPipe REST protocol does with its parameters."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import tee
 
+from headwise.batch import Batch
 from headwise.document import Sentence
 from headwise.errors import InputError, check_choice
 from headwise.inference.engine import Engine
@@ -10,16 +11,15 @@ from headwise.inference.parser import Parser
 from headwise.server.api import parse_text
 from headwise.server.models import Models, steps_of
 from headwise.server.spacing import mark_tokens
-from headwise.server.udpipe_formats import INPUTS, OUTPUTS, as_document, read_input, write_output
+from headwise.server.udpipe_formats import INPUTS, WRITERS, as_document, read_input, write_output
 
-# Each step, with the options that it takes.
-STEPS = {"tokenizer": ("presegmented", "ranges", "normalized_spaces"), "tagger": (), "parser": ()}
 PARAMETERS = {
     "data": "The text to process, in UTF-8. Required.",
     "model": "An id from /models, or its beginning up to a hyphen.",
-    "tokenizer": f"Reads raw text, whatever input says. Options: {'; '.join(STEPS['tokenizer'])}.",
-    "tagger": "Predicts lemmas, tags and features. It may be empty.",
-    "parser": "Predicts heads and relations. It may be empty.",
+    "tokenizer": "Reads raw text, whatever input says. "
+    "Options: presegmented; ranges; normalized_spaces.",
+    "tagger": "Predicts lemmas, tags and features, with any value but none.",
+    "parser": "Predicts heads and relations, with any value but none.",
     "input": "conllu (the default), horizontal or vertical.",
     "output": "conllu (the default), horizontal[=paragraphs], vertical[=paragraphs] "
     "or plaintext[=normalized_spaces].",
@@ -29,54 +29,59 @@ ACKNOWLEDGEMENTS = [
 ]
 
 
-def process(models: Models, parameters: Mapping[str, str]) -> dict[str, object]:
-    for name in parameters:
-        if name not in PARAMETERS:
-            raise InputError(f"no parameter is called {name[:60]!r}; use {', '.join(PARAMETERS)}")
+def process(models: Models, parameters: Mapping[str, str]) -> tuple[str, Iterator[str]]:
+    """The model's id, and the result in parts. Like UDPipe, it ignores what it does not know."""
     if "data" not in parameters:
         raise InputError("the parameter data is missing")
     data, engine = parameters["data"], models.find(parameters.get("model"))
-    steps = {
-        step: _options(step, parameters[step], known)
-        for step, known in STEPS.items()
-        if step in parameters
-    }
-    for step in steps:
-        if step not in steps_of(engine):
+    tokenize = "tokenizer" in parameters
+    tag, parse = (parameters.get(step, "none") != "none" for step in ("tagger", "parser"))
+    for step, is_on in {"tokenizer": tokenize, "tagger": tag, "parser": parse}.items():
+        if is_on and step not in steps_of(engine):
             raise InputError(f"{engine.model.name} has no {step}; send it CoNLL-U with tags")
-    output, output_options = _format("output", parameters, OUTPUTS)
+    output, output_options = _format("output", parameters, tuple(WRITERS))
+    if output == "conllu" and "v1" in output_options:
+        raise InputError("the output conllu has no option 'v1'; only version 2 is written")
 
-    if "tokenizer" in steps:
-        sentences = _tokenize(engine, data, steps["tokenizer"])
+    if tokenize:
+        sentences = _tokenize(engine, data, _options(parameters["tokenizer"]))
     else:
         sentences = read_input(data, _format("input", parameters, INPUTS)[0])
-    if "tagger" in steps or "parser" in steps:
-        sentences = _annotate(engine, sentences, tag="tagger" in steps, parse="parser" in steps)
-    result = "".join(write_output(sentences, output, output_options))
-    return {"model": engine.model.name, "acknowledgements": ACKNOWLEDGEMENTS, "result": result}
+    if tag or parse:
+        sentences = _annotate(engine, sentences, tag=tag, parse=parse)
+    return engine.model.name, write_output(sentences, output, output_options)
 
 
 def _format(
-    parameter: str, parameters: Mapping[str, str], formats: Mapping[str, Sequence[str]]
+    parameter: str, parameters: Mapping[str, str], formats: tuple[str, ...]
 ) -> tuple[str, set[str]]:
     name, _, options = (parameters.get(parameter) or "conllu").partition("=")
-    check_choice(parameter, name, tuple(formats))
-    return name, _options(f"the {parameter} {name}", options, formats[name])
+    check_choice(parameter, name, formats)
+    return name, _options(options)
 
 
-def _options(owner: str, given: str, known: Sequence[str]) -> set[str]:
+def _options(given: str) -> set[str]:
     """UDPipe ignores the value of an option that is a switch, as all of ours are."""
-    names = [option.partition("=")[0].strip() for option in given.split(";") if option.strip()]
-    for name in names:
-        if name not in known:
-            raise InputError(f"{owner} has no option {name!r}; it has {', '.join(known) or 'none'}")
-    return set(names)
+    return {option.partition("=")[0].strip() for option in given.split(";")}
 
 
 def _tokenize(engine: Engine, text: str, options: set[str]) -> Iterator[Sentence]:
-    sentences = as_document(parse_text(engine, text, None, lines="presegmented" in options))
+    lines = "presegmented" in options
+    batches = parse_text(engine, text, None, lines=lines)
+    sentences = as_document(_with_paragraphs(batches, text) if lines else batches)
     spaces, ranges = "normalized_spaces" not in options, "ranges" in options
     return mark_tokens(sentences, text, spaces=spaces, ranges=ranges)
+
+
+def _with_paragraphs(batches: Iterable[Batch], text: str) -> Iterator[Batch]:
+    """Among sentences that are lines, the first opens one, and so does any after a blank line."""
+    end = None
+    for batch in batches:
+        for span, comments in zip(batch.spans(), batch.comments, strict=True):
+            if end is None or text.count("\n", end, batch.starts[span.start]) > 1:
+                comments.insert(0, "# newpar")
+            end = batch.ends[span.stop - 1]
+        yield batch
 
 
 def _annotate(

@@ -14,14 +14,7 @@ from headwise.inference.numbering import Numbering
 from headwise.server.spacing import with_spaces
 
 SOURCE = "data"
-# Each format, with the options that it takes.
-INPUTS = {"conllu": ("v2",), "horizontal": (), "vertical": ()}
-OUTPUTS = {
-    "conllu": ("v2",),
-    "horizontal": ("paragraphs",),
-    "vertical": ("paragraphs",),
-    "plaintext": ("normalized_spaces",),
-}
+INPUTS = ("conllu", "horizontal", "vertical")
 # In the horizontal format, it stands for a space inside a word.
 NO_BREAK_SPACE = "\xa0"
 _WORD_GAP = re.compile(rf"[^\S{NO_BREAK_SPACE}]+")
@@ -73,7 +66,7 @@ def _sentence(block: _Block, format: str) -> Batch:
     return sentence
 
 
-_WRITERS: dict[str, Callable[[Sentence], str]] = {
+WRITERS: dict[str, Callable[[Sentence], str]] = {
     "conllu": dumps,
     "horizontal": lambda sentence: (
         " ".join(word.form.replace(" ", NO_BREAK_SPACE) for word in sentence.words) + "\n"
@@ -84,9 +77,11 @@ _WRITERS: dict[str, Callable[[Sentence], str]] = {
 
 
 def write_output(sentences: Iterable[Sentence], format: str, options: set[str]) -> Iterator[str]:
-    normalized = "normalized_spaces" in options
-    shows_paragraphs = normalized or "paragraphs" in options
+    normalized = format == "plaintext" and "normalized_spaces" in options
+    shows_paragraphs = normalized or (
+        format in ("horizontal", "vertical") and "paragraphs" in options
+    )
     for index, sentence in enumerate(sentences):
         if shows_paragraphs and index and any(map(_OPENING.match, sentence.comments)):
             yield "\n"
-        yield f"{spell(sentence.tokens)}\n" if normalized else _WRITERS[format](sentence)
+        yield f"{spell(sentence.tokens)}\n" if normalized else WRITERS[format](sentence)
