@@ -1,14 +1,11 @@
 """The routes. Each hands its work to a thread."""
 
 import json
-import mimetypes
 from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
 from starlette.exceptions import HTTPException
 
 from headwise.errors import HeadwiseError
@@ -18,12 +15,6 @@ from headwise.server.limits import REQUEST_BYTES, Uploads, Workers, refusal, whi
 from headwise.server.models import Models, steps_of
 
 JSON = "application/json"
-STATIC = Path(__file__).parent / "static"
-PAGE_HEADERS = {
-    # The browser itself then refuses outside assets, and any script that a text might smuggle in.
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "Cache-Control": "no-cache",
-}
 REFUSALS = {
     "4XX": "400 for a request that cannot be used, 408 for an upload that stalls, "
     f"and 413 for one over {REQUEST_BYTES >> 20} MiB.",
@@ -45,7 +36,7 @@ def create_app(models: Models, workers: Workers) -> FastAPI:
         app.add_exception_handler(error, _refuse)
     app.include_router(_json_routes(models, workers))
     app.include_router(_udpipe_routes(models, workers))
-    app.include_router(_page_routes(models, workers), include_in_schema=False)
+    app.include_router(page.routes(models, workers))
     return app
 
 
@@ -131,42 +122,5 @@ def _udpipe_routes(models: Models, workers: Workers) -> APIRouter:
             return _json(vars(schemas.Processed(model, udpipe.ACKNOWLEDGEMENTS, result)))
 
         return await workers.answer(request, work)
-
-    return router
-
-
-def _page_routes(models: Models, workers: Workers) -> APIRouter:
-    router = APIRouter()
-    # Windows may call scripts plain text, which a browser does not run as modules.
-    mimetypes.add_type("text/javascript", ".js")
-    files = {file.name: file for file in STATIC.iterdir()}
-
-    @router.get("/static/{name}")
-    async def static(name: str) -> Response:
-        if name not in files:
-            raise HTTPException(404)
-        return FileResponse(files[name], headers=PAGE_HEADERS)
-
-    @router.get("/")
-    async def index() -> Response:
-        return await static("index.html")
-
-    @router.get("/docs")
-    async def docs() -> Response:
-        return await static("docs.html")
-
-    @router.post("/page/trees")
-    async def trees(request: Request, asked: page.Text) -> Response:
-        engine = models.find(asked.model)
-        return await workers.answer(request, lambda: _json(page.trees_of(engine, asked)))
-
-    @router.post("/page/choose")
-    async def choose(request: Request, asked: page.Choices) -> Response:
-        engine = models.find(asked.model)
-        return await workers.answer(request, lambda: _json(page.tree_around(engine, asked)))
-
-    @router.post("/page/picture")
-    async def picture(request: Request, asked: page.Trees) -> Response:
-        return await workers.answer(request, lambda: _json({"svg": page.picture_of(asked)}))
 
     return router
