@@ -9,7 +9,8 @@ import pytest
 import spacy
 from helpers import prose
 from spacy.matcher import DependencyMatcher
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
 
 import headwise
 from headwise.model.folder import BUNDLED
@@ -99,6 +100,55 @@ def test_a_sentence_that_is_set_too_long_is_refused(nlp):
         nlp(doc)
 
 
+def test_the_error_handler_gets_only_the_bad_doc(nlp):
+    def docs():
+        bad = Doc(nlp.vocab, ["go"] * 2001, sent_starts=[True] + [False] * 2000)
+        return ["Kids love candy.", bad, "Dogs bark."]
+
+    with pytest.raises(headwise.InputError, match="2,001 words"):
+        list(nlp.pipe(docs()))
+    lenient, failed = pipeline(), []
+    lenient.set_error_handler(lambda name, _, docs, error: failed.append((name, *map(len, docs))))
+    assert list(map(analysis, lenient.pipe(docs()))) == [analysis(nlp(t)) for t in docs()[::2]]
+    lenient(docs()[1])
+    assert failed == [("headwise", 2001)] * 2
+
+
+def test_evaluate_scores_every_column(nlp):
+    text = "Kids love candy. They sell books."
+    gold = nlp(text)
+    gold[0].dep_, gold[1].lemma_, gold[2].lemma_, gold[4].pos_ = "vocative", "x", "x", "X"
+    scores = nlp.evaluate([Example(nlp.make_doc(text), gold)])
+    expected = {"sents_f": 1, "dep_uas": 1, "dep_las": 5 / 6, "tag_acc": 1, "morph_acc": 1}
+    expected |= {"pos_acc": 7 / 8, "lemma_acc": 6 / 8}
+    assert {name: scores[name] for name in expected} == pytest.approx(expected)
+
+
+def chunks(doc):
+    return [[token.text for token in chunk if not token.is_space] for chunk in doc.noun_chunks]
+
+
+def test_noun_chunks_are_the_noun_phrases(nlp, exact_parser):
+    doc = nlp(" ".join(prose(20)) + "\n\n The  old\nman saw a big dog in the park.")
+    words = [[token.text for token in span if not token.is_space] for span in doc.sents]
+    phrases = [phrase for s in exact_parser.parse_tokens(words) for phrase in s.noun_phrases]
+    assert chunks(doc) == [[word.form for word in phrase.words] for phrase in phrases]
+    last = [(chunk.text, chunk.root.text) for chunk in list(doc.sents)[-1].noun_chunks]
+    assert last == [("The  old\nman", "man"), ("a big dog", "dog"), ("the park", "park")]
+    [stored] = DocBin(docs=[doc]).get_docs(nlp.vocab)
+    assert chunks(stored) == chunks(doc)
+    assert chunks(nlp("")) == chunks(nlp(" ")) == []
+    with pytest.raises(ValueError, match="E029"):
+        chunks(nlp.make_doc("Not parsed"))
+
+
+def test_noun_chunks_in_a_language_for_which_spacy_has_none():
+    nlp = spacy.blank("xx")
+    earlier = nlp.make_doc("Kids love red candy.")
+    nlp.add_pipe("headwise", config={"threads": 1})
+    assert chunks(nlp(earlier)) == [["Kids"], ["red", "candy"]]
+
+
 def test_tags_are_replaced_unless_kept(nlp):
     def tagged(pipeline):
         doc = pipeline.make_doc("Kids love candy.")
@@ -136,10 +186,11 @@ def test_a_saved_pipeline_needs_neither_our_import_nor_the_first_folder(nlp, tmp
     script = (
         "import sys, spacy\n"
         "docs = spacy.load(sys.argv[1]).pipe(sys.argv[2:], n_process=2, batch_size=1)\n"
-        "print([[(token.head.i, token.dep_) for token in doc] for doc in docs])"
+        "print([([(t.head.i, t.dep_) for t in d], list(map(str, d.noun_chunks))) for d in docs])"
     )
     output = subprocess.check_output([sys.executable, "-c", script, tmp_path / "saved", *prose(3)])
-    expected = [[(token.head.i, token.dep_) for token in nlp(text)] for text in prose(3)]
+    docs = map(nlp, prose(3))
+    expected = [([(t.head.i, t.dep_) for t in d], list(map(str, d.noun_chunks))) for d in docs]
     assert output.decode().strip() == str(expected)
 
 

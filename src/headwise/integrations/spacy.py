@@ -1,15 +1,18 @@
 """The spaCy component, which spaCy finds through an entry point. See docs/spacy.md."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from spacy.errors import Errors
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
 from spacy.tokens import Doc, Span, Token
+from spacy.training import Example
+from spacy.util import registry
 
 from headwise.batch import Batch, Opening
 from headwise.document import UNSET, Origin
@@ -21,8 +24,13 @@ from headwise.inference.streams import windows
 from headwise.inference.wanted import Wanted
 from headwise.model.card import model_card
 from headwise.model.folder import CARD, DEFAULT_MODEL, find_model, read_model, write_model
+from headwise.phrases import noun_spans
 
 ROOT_LABEL, SPACE_LABEL, SPACE_TAG = "ROOT", "dep", "_SP"
+# The components whose work this one does, and whose scorers it therefore uses.
+REPLACED = ("parser", "tagger", "morphologizer", "lemmatizer")
+# Told of the component's name, the component, the Docs that failed, and the error.
+ErrorHandler = Callable[[str, Any, list[Doc], Exception], Any]
 
 
 class _Row(NamedTuple):
@@ -35,7 +43,15 @@ class _Row(NamedTuple):
 
 
 class Component:
-    def __init__(self, model: StrPath, settings: EngineSettings, keep_tags: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        model: StrPath,
+        settings: EngineSettings,
+        keep_tags: bool,
+        error_handler: ErrorHandler,
+    ) -> None:
+        self.name, self._error_handler = name, error_handler
         self._model, self._settings, self._keep_tags = model, settings, keep_tags
 
     @cached_property
@@ -52,8 +68,31 @@ class Component:
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         for docs in windows(stream, lambda _: 1, batch_size):
+            _ = self._loaded  # A missing model is no Doc's fault.
+            yield from self._sound_ones(docs)
+
+    def _sound_ones(self, docs: list[Doc]) -> list[Doc]:
+        """Annotated. The error handler gets each of the others on its own."""
+        try:
             self._annotate(docs)
-            yield from docs
+            return docs
+        except Exception as error:
+            if len(docs) == 1:
+                self._error_handler(self.name, self, docs, error)
+                return []
+        return [sound for doc in docs for sound in self._sound_ones([doc])]
+
+    def set_error_handler(self, error_handler: ErrorHandler) -> None:
+        self._error_handler = error_handler
+
+    def get_error_handler(self) -> ErrorHandler:
+        return self._error_handler
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        examples, scores = list(examples), {}
+        for name in REPLACED:
+            scores |= registry.get("scorers", f"spacy.{name}_scorer.v1")()(examples, **options)
+        return scores
 
     def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
         engine, card = self._loaded
@@ -75,11 +114,12 @@ class Component:
             if _words_of(span)
         )
         wanted = Wanted(keep_tags=self._keep_tags, confidences=False)
-        parsed = chain.from_iterable(
-            map(_rows, flow(engine, checked(engine, given, wanted), wanted))
-        )
+        # All before any Doc is changed, since one that is refused brings a second try.
+        batches = list(flow(engine, checked(engine, given, wanted), wanted))
+        parsed = chain.from_iterable(map(_rows, batches))
         for doc, of_doc in zip(docs, spans, strict=True):
             _set_arcs(doc, [arc for span in of_doc for arc in _fill(span, parsed)])
+            doc.noun_chunks_iterator = noun_chunks
 
 
 @Language.factory(
@@ -105,9 +145,21 @@ def make_component(
     precision: str | None,
     device: str,
 ) -> Component:
-    return Component(
-        model, EngineSettings(threads=threads, precision=precision, device=device), keep_tags
-    )
+    # Docs that come from other processes, or from disk, take it from their vocabulary.
+    nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
+    settings = EngineSettings(threads=threads, precision=precision, device=device)
+    return Component(name, model, settings, keep_tags, nlp.default_error_handler)
+
+
+def noun_chunks(doc: Doc) -> Iterator[tuple[int, int, int]]:
+    """In place of the language's own iterator, which may know nothing of UD's relations."""
+    if not doc.has_annotation("DEP"):
+        raise ValueError(Errors.E029)
+    tokens, label = _words_of(doc[:]), doc.vocab.strings.add("NP")
+    ids = {token.i: id for id, token in enumerate(tokens, 1)}
+    heads = [0 if token.head.i == token.i else ids.get(token.head.i) for token in tokens]
+    for span in noun_spans([t.pos_ for t in tokens], heads, [t.dep_ for t in tokens]):
+        yield tokens[span.start].i, tokens[span.stop - 1].i + 1, label
 
 
 def _predict_starts(engine: Engine, docs: Sequence[Doc]) -> list[set[int]]:

@@ -37,11 +37,9 @@ def mark_tokens(
 
 
 def _space_fields(before: str, after: str) -> list[str]:
-    fields = [] if after else [NO_SPACE_AFTER]
-    if before:
-        fields.append(f"SpacesBefore={_escape(before)}")
-    if after not in ("", " "):
-        fields.append(f"SpacesAfter={_escape(after)}")
+    fields = [f"SpacesBefore={_escape(before)}"] if before else []
+    if after != " ":
+        fields.append(f"SpacesAfter={_escape(after)}" if after else NO_SPACE_AFTER)
     return fields
 
 
