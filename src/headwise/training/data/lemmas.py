@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 import regex
 
 from headwise.document import Sentence, Word
-from headwise.model.lemma_evidence import IN_TEXT, LemmaEvidence, tag_key
+from headwise.model.lemma_evidence import IN_TEXT, Habits, LemmaEvidence, tag_key, without_separator
 from headwise.model.lemmas import LemmaRule, words_with_own_lemmas
 from headwise.model.spelling import plain
 
-# A tag is uninflected if this share of its distinct words, and at least so many, are their lemma.
-UNINFLECTED_SHARE, UNINFLECTED_WORDS = 0.9, 20
+# A habit holds for this share of the distinct words that it could, and for at least so many.
+HABIT_SHARE, HABIT_WORDS = 0.85, 20
 # A word that the text has only once may be a slip.
 TEXT_OCCURRENCES, MOST_TEXT_WORDS = 2, 60_000
 _LETTERS = regex.compile(r"[\p{L}\p{M}]{1,40}")
@@ -40,13 +40,13 @@ def learn_evidence(
             attested[upos].add(lemma)
             if form != lemma:
                 inflected[upos].setdefault(form, lemma)
-    attested[IN_TEXT].update(_text_words(paragraphs))
-    of_tags, uninflected = _rules_of_tags(words, rules)
-    for key, ids in earlier.rules.items():
-        of_tags[key] = list(dict.fromkeys(ids + of_tags.get(key, [])))
+    attested[IN_TEXT] |= set(_text_words(paragraphs)).difference(*attested.values())
+    habits = _habits_of_tags(words, rules)
+    for key, old in earlier.habits.items():
+        new_rules = habits.get(key, old).rules
+        habits[key] = old._replace(rules=list(dict.fromkeys(old.rules + new_rules)))
     return LemmaEvidence(
-        rules=of_tags,
-        uninflected=sorted({*earlier.uninflected, *(uninflected - earlier.rules.keys())}),
+        habits=habits,
         attested={
             upos: " ".join(sorted(filter(_LETTERS.fullmatch, lemmas)))
             for upos, lemmas in sorted(attested.items())
@@ -63,22 +63,33 @@ def _text_words(paragraphs: Iterable[str]) -> list[str]:
     return [plain(word).lower() for word, count in common if count >= TEXT_OCCURRENCES]
 
 
-def _rules_of_tags(
-    words: Sequence[Word], rules: Sequence[LemmaRule]
-) -> tuple[dict[str, list[int]], set[str]]:
-    ids = {rule: id for id, rule in enumerate(rules)}
-    counts: dict[str, Counter[LemmaRule | None]] = defaultdict(Counter)
-    for form, lemma, key in dict.fromkeys(
-        (word.form, word.lemma, tag_key((word.upos, word.xpos, word.feats))) for word in words
-    ):
-        counts[key][LemmaRule.between(form, lemma)] += 1
-    uninflected = set()
-    for key, own in counts.items():
-        same = sum(count for rule, count in own.items() if rule and not rule.edits)
-        if same >= max(UNINFLECTED_WORDS, UNINFLECTED_SHARE * own.total()):
-            uninflected.add(key)
-    of_tags = {
-        key: [ids[rule] for rule, _ in own.most_common() if rule is not None and rule in ids]
-        for key, own in counts.items()
-    }
-    return of_tags, uninflected
+def _habits_of_tags(words: Sequence[Word], rules: Sequence[LemmaRule]) -> dict[str, Habits]:
+    pairs: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
+    for word in words:
+        pairs[tag_key((word.upos, word.xpos, word.feats))][word.form, word.lemma] = None
+    ids: dict[LemmaRule | None, int] = {rule: id for id, rule in enumerate(rules)}
+    return {key: _habits(list(own), ids) for key, own in pairs.items()}
+
+
+def _habits(pairs: list[tuple[str, str]], ids: dict[LemmaRule | None, int]) -> Habits:
+    """From a tag's distinct forms with their lemmas."""
+    counts = Counter(LemmaRule.between(form, lemma) for form, lemma in pairs)
+    marks = sorted({mark for form, _ in pairs for mark in form if not mark.isalnum()})
+    return Habits(
+        rules=[ids[rule] for rule, _ in counts.most_common() if rule in ids],
+        uninflected=_is_habit([form.lower() == lemma.lower() for form, lemma in pairs]),
+        keeps_capitals=_is_habit([not lemma.islower() for form, lemma in pairs if form.istitle()]),
+        separators="".join(mark for mark in marks if _is_habit(_leaves_out(mark, pairs))),
+    )
+
+
+def _leaves_out(mark: str, pairs: list[tuple[str, str]]) -> list[bool]:
+    return [
+        bare == lemma
+        for form, lemma in pairs
+        if mark in form and (bare := without_separator(form, mark)) != form
+    ]
+
+
+def _is_habit(cases: list[bool]) -> bool:
+    return sum(cases) >= max(HABIT_WORDS, HABIT_SHARE * len(cases))
