@@ -10,8 +10,7 @@ from common import CACHE, blanked, show_training, treebank_file, with_interval
 
 import headwise
 from headwise.evaluation.analysis import LAS
-from headwise.evaluation.report import System, gap_between
-from headwise.evaluation.scores import judges
+from headwise.evaluation.report import Comparison, gap_between
 
 SENTENCES = 200
 # Only the parser is scored.
@@ -51,8 +50,8 @@ def compare(genre):
     }
     for name, gold in unseen.items():
         words = [blanked(sentence, keep_tags=False) for sentence in gold]
-        parses = [headwise.load(model).annotate(words) for model in (before, after)]
-        old, new = (System(judge, "", 0) for judge in judges(gold, parses, "conll18"))
+        parses = {str(model): headwise.load(model).annotate(words) for model in (before, after)}
+        old, new = Comparison(gold, parses, "conll18").systems
         gain = with_interval(gap_between(new, old).estimates[LAS])
         print(f"LAS on {name}: {old.values[LAS]:.2f}, then {new.values[LAS]:.2f}; {gain}")
 

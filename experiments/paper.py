@@ -17,8 +17,7 @@ from treebanks import TREEBANKS, is_trained, trained_model
 import headwise
 from headwise.evaluation import plots
 from headwise.evaluation.analysis import LAS, UAS, UEM
-from headwise.evaluation.report import System, gap_between
-from headwise.evaluation.scores import judges
+from headwise.evaluation.report import Comparison, gap_between
 from headwise.formats.writing import open_output
 from headwise.model.folder import MANIFEST
 
@@ -69,8 +68,9 @@ def parsed_with(recipe):
 def scored(treebank, file, name=""):
     """Without punctuation, as in the paper."""
     convention = "ptb" if treebank == "en_ewt" else "conllx"
-    [judge] = judges(treebank_file(treebank, "test"), [file], convention)
-    return System(judge, name, 0)
+    [system] = Comparison(treebank_file(treebank, "test"), {name: file}, convention).systems
+    system.lengths = system.mistakes.by_sentence_length(equal=True)
+    return system
 
 
 def decoded(treebank, decoder):

@@ -66,4 +66,5 @@ def finish(
 
 
 def _rounded(scores: Scores) -> dict[str, float]:
-    return {name: round(value, 2) for name, value in asdict(scores).items()}
+    # Dev is parsed without enhanced arcs.
+    return {name: round(value, 2) for name, value in asdict(scores).items() if name != "elas"}

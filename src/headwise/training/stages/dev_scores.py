@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from headwise.batch import Batch
 from headwise.document import UNSET, Sentence
 from headwise.evaluation.alignment import Analysis, Node
-from headwise.evaluation.scores import Judge, Scores, scores_of
+from headwise.evaluation.judge import Judge
+from headwise.evaluation.scores import Scores, scores_of
 from headwise.formats.conll import without_trees
 from headwise.inference.annotator import Annotator
 from headwise.inference.network import Network
