@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 SVG_PPI, PNG_SCALE = 96, 3
 # Each takes four bytes while it is drawn.
 MOST_PIXELS = 50_000_000
-# Typst holds all the pages, at some 20 kB a word.
+# Typst holds all the pages, at some 30 kB a word.
 MOST_PDF_WORDS = 50_000
 Sheet = dict[str, Any]
 
