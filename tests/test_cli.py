@@ -205,7 +205,7 @@ def test_a_sentence_over_the_limit_is_refused_with_its_line():
 
 def test_evaluate():
     names = "tokens sentences words upos xpos ufeats lemmas uas las clas mlas blex uem lem trees"
-    expected = dict.fromkeys([*names.split(), "projective"], 100)
+    expected = dict.fromkeys([*names.split(), "projective", "elas"], 100)
     assert json.loads(run("evaluate", CLEAN, CLEAN, "--json").stdout) == expected
     assert "\nLAS        100.00\n" in run("evaluate", CLEAN, CLEAN, "--convention", "ptb").stdout
 

@@ -28,11 +28,12 @@ def test_the_first_example(parser):
     assert all(0.5 < word.confidence <= 1 for word in sentence.words)
 
 
-def test_annotate_keeps_what_it_does_not_predict(parser):
+def test_annotate_keeps_what_it_does_not_predict_but_the_enhanced_graph(parser):
     gold = list(headwise.read(CLEAN))
     output = headwise.dumps(parser.annotate(gold))
     assert headwise.dumps(gold) == CLEAN.read_text(encoding="utf-8")
-    for before, after in zip(headwise.dumps(gold).splitlines(), output.splitlines(), strict=True):
+    kept = [line for line in headwise.dumps(gold).splitlines() if not line.startswith("5.1")]
+    for before, after in zip(kept, output.splitlines(), strict=True):
         old, new = before.split("\t"), after.split("\t")
         assert (new[:2], new[9:]) == (old[:2], old[9:])
         assert new[8:9] in ([], ["_"])

@@ -18,9 +18,13 @@ EmptyNode = tuple[int, list[str]]
 class Opening(NamedTuple):
     """In a stream, the start of a document."""
 
-    id: str | None = None
+    id: str | int | None = None
     # Its sentences are numbered from 1, after this. None goes on from the document before.
     prefix: str | None = None
+
+    @classmethod
+    def named(cls, id: str | int) -> "Opening":
+        return cls(id, f"{str(id).strip()}-")
 
 
 class Arc(NamedTuple):

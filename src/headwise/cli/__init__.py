@@ -18,6 +18,8 @@ _WrongCall: Any = typer.BadParameter.__base__
 def main() -> None:
     # An exception removes half-written files on its way out, as Ctrl-C does.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115
     show_log()
     try:
         # Alone, Typer shows the help if there is no command, but four lines for a wrong call.
@@ -34,7 +36,7 @@ def main() -> None:
         _fail(1, f"{where}{error.strerror or error}")
     except MemoryError:
         pass  # The memory is free again only once the error is gone.
-    _fail(1, "out of memory; only parse and corpus stream their input, so split it")
+    _fail(1, "out of memory; split the input, or use fewer --threads")
 
 
 def _fail(status: int, message: str) -> NoReturn:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from headwise.cli.groups import Group
-from headwise.evaluation.scores import CONVENTIONS
-from headwise.formats.output import WRITERS
+from headwise.evaluation.judge import CONVENTIONS
+from headwise.formats.output import OUTPUT_FORMATS
 from headwise.inference.engine import DECODERS, EngineSettings
 from headwise.inference.inputs import INPUT_FORMATS, InputSettings
 from headwise.inference.sessions import DEVICES
@@ -32,7 +32,7 @@ else:
     def _choices(values: Iterable[str]) -> type:
         return _Choice("Choice", {value: value for value in values})
 
-    InputFormat, OutputFormat = _choices(INPUT_FORMATS), _choices(WRITERS)
+    InputFormat, OutputFormat = _choices(INPUT_FORMATS), _choices(OUTPUT_FORMATS)
     DecoderName, PrecisionName = _choices(DECODERS), _choices(PRECISIONS)
     DeviceName, ConventionName = _choices(DEVICES), _choices(CONVENTIONS)
 
@@ -44,6 +44,9 @@ Output = Annotated[
 ]
 To = Annotated[
     OutputFormat | None, Option("--to", help="Output format. Default: by extension, else conllu.")
+]
+Offsets = Annotated[
+    bool, Option("--offsets", help="In CoNLL-U, write each token's TokenRange in the raw text.")
 ]
 Threads = Annotated[
     int | None, Option(min=1, help="Default: every core that may be used; in corpus, 1 a worker.")
@@ -75,12 +78,15 @@ def _input(
         bool, Option("--skip-errors", help="Name each bad sentence, leave it out, and go on.")
     ] = False,
     text_field: Annotated[
-        str, Option(help="In JSON Lines input, the field with the text.")
+        str, Option(help="In a table or JSON Lines, the field with the text.")
     ] = "text",
     id_field: Annotated[
         str | None,
-        Option(help="In JSON Lines input, the field with the id. Default: the line number."),
+        Option(help="The field with the document's id. Default: the record's number."),
     ] = None,
+    dehyphenate: Annotated[
+        bool, Option("--dehyphenate", help="Rejoin words that are hyphenated at a line's end.")
+    ] = False,
 ) -> InputSettings:
     return InputSettings(
         format=input_format,
@@ -88,6 +94,7 @@ def _input(
         text_field=text_field,
         id_field=id_field,
         skip_errors=skip_errors,
+        dehyphenate=dehyphenate,
     )
 
 

@@ -1,13 +1,36 @@
-"""A guard for the commands whose output could not stand in for their input."""
+"""Guards against output that would destroy an input, or be read as more input."""
 
+import os
+import stat
 from collections.abc import Iterable
-from pathlib import Path
 
 from headwise.errors import UsageError
-from headwise.formats.files import STANDARD_STREAM
+from headwise.formats.files import STANDARD_STREAM, StrPath, source_name
+from headwise.formats.writing import descriptor_of
 
 
-def check_not_an_input(output: str, inputs: Iterable[str], loss: str = "its content") -> None:
-    files = {Path(name).resolve() for name in inputs if name != STANDARD_STREAM}
-    if Path(output).resolve() in files:
-        raise UsageError(f"-o {output}: it is an input, and {loss} would be lost; name another")
+def check_not_an_input(
+    output: StrPath, inputs: Iterable[StrPath], loss: str | None = "its content"
+) -> None:
+    """`-` is a standard stream. With no `loss`, the whole output may replace an input."""
+    descriptor = descriptor_of(output)
+    if not (written := _identity(output if descriptor is None else descriptor)):
+        return
+    for path in inputs:
+        if written != _identity(0 if path == STANDARD_STREAM else path):
+            continue
+        if descriptor is not None:
+            raise UsageError(
+                f"{source_name(path)} is both read and written, by > or >>; name another output"
+            )
+        if loss:
+            raise UsageError(f"-o {output}: it is an input, and {loss} would be lost; name another")
+
+
+def _identity(file: StrPath | int) -> tuple[int, int] | None:
+    """Of a regular file, under any of its names."""
+    try:
+        status = os.stat(file)  # noqa: PTH116
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

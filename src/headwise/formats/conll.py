@@ -1,9 +1,10 @@
 """Sentences as CoNLL-U and as its dialect CoNLL-X, whose last two columns are PHEAD and PDEPREL."""
 
+import re
 from dataclasses import replace
 
 from headwise.batch import Batch
-from headwise.document import UNSET
+from headwise.document import UNSET, ExtraColumns, Origin
 from headwise.formats.confidence import (
     comments_with_figures,
     comments_without_figures,
@@ -12,6 +13,27 @@ from headwise.formats.confidence import (
 )
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+# CoNLL-U Plus names its columns in its first line.
+COLUMNS_COMMENT = re.compile(r"#\s*global\.columns\s*=(.*)")
+
+
+def columns_comment(extra: tuple[str, ...]) -> str:
+    return f"# global.columns = {' '.join(COLUMNS + extra)}"
+
+
+class ColumnsComment:
+    """Names the columns wherever they change in one output, as when its first line is missing."""
+
+    def __init__(self, *, always: bool) -> None:
+        self._extra: tuple[str, ...] | None = None if always else ()
+
+    def __call__(self, batch: Batch) -> Batch:
+        for at, origin in enumerate(batch.origins):
+            if (extra := origin.extra.names if origin.extra else ()) != self._extra:
+                others = [line for line in batch.comments[at] if not COLUMNS_COMMENT.match(line)]
+                batch, self._extra = replace(batch, comments=batch.comments.copy()), extra
+                batch.comments[at] = [columns_comment(extra), *others]
+        return batch
 
 
 def without_trees(batch: Batch, *, keep_arcs: bool = False) -> Batch:
@@ -63,6 +85,7 @@ def format_conllx(batch: Batch) -> str:
         if one.origins[0].format != "conllx":
             one.deps = one.misc = [UNSET] * len(one.forms)
             one.comments, one.multiwords, one.empty_nodes = [[]], [()], [()]
+            one.origins = [Origin()]
     return "".join(map(_format_rows, sentences))
 
 
@@ -75,19 +98,32 @@ def _format_rows(batch: Batch) -> str:
         )
     ]
     lines: list[str] = []
-    for span, comments, multiwords, empty_nodes in zip(
-        batch.spans(), batch.comments, batch.multiwords, batch.empty_nodes, strict=True
+    for span, comments, multiwords, empty_nodes, origin in zip(
+        batch.spans(),
+        batch.comments,
+        batch.multiwords,
+        batch.empty_nodes,
+        batch.origins,
+        strict=True,
     ):
         before = span.start - 1
         for token in multiwords:
             columns = [f"{token.first}-{token.last}", token.form, *token._columns, token.misc]
             rows[before + token.first] = "\t".join(columns) + "\n" + rows[before + token.first]
         lines += comments
+        first_row = len(lines)
         for after, columns in empty_nodes:
             if after:
                 rows[before + after] += "\n" + "\t".join(columns)
             else:
                 lines.append("\t".join(columns))
         lines += rows[span]
+        if origin.extra:
+            lines[first_row:] = _with_extra("\n".join(lines[first_row:]).split("\n"), origin.extra)
         lines.append("")
     return "\n".join([*lines, ""])
+
+
+def _with_extra(rows: list[str], extra: ExtraColumns) -> list[str]:
+    blank = [UNSET] * len(extra.names)
+    return ["\t".join([row, *extra.cells.get(row.partition("\t")[0], blank)]) for row in rows]

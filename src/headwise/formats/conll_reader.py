@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from headwise.batch import Batch, EmptyNode
-from headwise.document import UNSET, Origin, Token
+from headwise.document import UNSET, ExtraColumns, Origin, Token
 from headwise.errors import InputError, OnError, input_error, refuse
-from headwise.formats.conll import COLUMNS
+from headwise.formats.conll import COLUMNS, COLUMNS_COMMENT, columns_comment
 from headwise.formats.files import COLOUR_CODE, Line
+from headwise.formats.ids import newdoc_id
+from headwise.formats.offsets import read_token_ranges
 
 # Far more than the longest sentence that can be parsed, and far less than the memory.
 SENTENCE_CHARACTERS = 1 << 22
@@ -18,7 +20,8 @@ _WORD_ID = re.compile(_NUMBER)
 # A spreadsheet quotes any cell with a comma or a quote. A form may have quotes of its own, but a
 # comment or a list of attributes never begins with one.
 _QUOTED_CELL = re.compile(r'"((?:#|[^"=]+=)(?:[^"]|"")*+)"')
-_ATTRIBUTE_COLUMNS = COLUMNS.index("FEATS"), COLUMNS.index("MISC")
+# UDPipe writes no-break and thin spaces in these unescaped, so they are no padding.
+_ENDS_IN_GAP = re.compile(r"(?:^|\|)Spaces(?:Before|After|InToken)=[^|]*$")
 
 
 class _Malformed(Exception):
@@ -33,16 +36,44 @@ class _Rows:
     comments: list[str] = field(default_factory=list)
     multiwords: list[Token] = field(default_factory=list)
     empty_nodes: list[EmptyNode] = field(default_factory=list)
+    extra: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Context:
+    """What earlier comments say of the sentences that follow."""
+
+    doc_id: str | None = None
+    columns: tuple[str, ...] = COLUMNS
+
+    @property
+    def extra(self) -> tuple[str, ...]:
+        return tuple(name for name in self.columns if name not in COLUMNS)
+
+    def follow(self, comment: str) -> str:
+        """The comment as it is kept: the ten columns are always written, and first."""
+        self.doc_id = newdoc_id([comment], self.doc_id)
+        if not (declared := COLUMNS_COMMENT.match(comment)):
+            return comment
+        names = tuple(n.upper() if n.upper() in COLUMNS else n for n in declared[1].split())
+        if "FORM" not in names or len(set(names)) < len(names):
+            raise _Malformed("global.columns must name FORM, and no column twice")
+        self.columns = names
+        return columns_comment(self.extra)
 
 
 def read_conll(
-    lines: Iterable[Line], source: str, format: str, on_error: OnError = refuse
+    lines: Iterable[Line],
+    source: str,
+    format: str,
+    on_error: OnError = refuse,
+    context: Context | None = None,
 ) -> Iterator[Batch]:
     """A Batch for each sentence. If `on_error` returns, it goes on after the next blank line."""
-    lines = iter(lines)
+    lines, context = iter(lines), context or Context()
     while True:
         try:
-            yield from _read_until_error(lines, source, format)
+            yield from _read_until_error(lines, source, format, context)
             return
         except _Stopped as stopped:
             error, inside = stopped.args
@@ -55,7 +86,9 @@ class _Stopped(Exception):
     """An InputError, and whether the rest of its sentence is still to come."""
 
 
-def _read_until_error(lines: Iterator[Line], source: str, format: str) -> Iterator[Batch]:
+def _read_until_error(
+    lines: Iterator[Line], source: str, format: str, context: Context
+) -> Iterator[Batch]:
     sentence, first_row, size, number, line = _Rows(), 0, 0, 0, ""
     try:
         for number, padded in lines:
@@ -69,17 +102,22 @@ def _read_until_error(lines: Iterator[Line], source: str, format: str) -> Iterat
                 )
             if not line:
                 if first_row:
-                    yield _finished(sentence, Origin(source, first_row, format, size))
+                    yield _finished(sentence, context, source, first_row, format, size)
                     sentence, first_row, size = _Rows(), 0, 0
             elif line.startswith(("#", '"#')):
                 if first_row:
                     raise _Malformed("a comment among the words; a blank line is missing before it")
-                sentence.comments.append(_comment(line))
+                sentence.comments.append(context.follow(_comment(line)))
             else:
                 first_row = first_row or number
-                _add_row(sentence, _split_columns(line))
+                cells = _split_columns(line, context.columns)
+                if len(padded) > len(line) and _ENDS_IN_GAP.search(cells[-1]):
+                    cells[-1] += padded[len(padded.rstrip()) :].partition("\t")[0].rstrip(" ")
+                if context.columns != COLUMNS:
+                    cells = _ten_columns(sentence, cells, context.columns)
+                _add_row(sentence, cells)
         if first_row:
-            yield _finished(sentence, Origin(source, first_row, format, size))
+            yield _finished(sentence, context, source, first_row, format, size)
         elif sentence.comments:
             raise _Malformed("the file ends with comments that no sentence follows; is it cut off?")
     except _Malformed as problem:
@@ -100,22 +138,33 @@ def _comment(line: str) -> str:
     return comment.rstrip()
 
 
-def _split_columns(line: str) -> list[str]:
+def _split_columns(line: str, names: tuple[str, ...]) -> list[str]:
     columns = list(map(str.strip, line.split("\t"))) if "\t" in line else line.split()
-    if len(columns) != len(COLUMNS):
-        if not line[0].isdigit():
+    if len(columns) != len(names):
+        if names[0] == "ID" and not line[0].isdigit():
             raise _Malformed("neither a word line nor a # comment; remove it, or put # before it")
         if "\t" not in line:
-            raise _Malformed(f"spaces give {len(columns)} columns, not 10; tabs are expected")
+            raise _Malformed(
+                f"spaces give {len(columns)} columns, not {len(names)}; tabs are expected"
+            )
         raise _Malformed(
-            f"{len(columns)} columns where 10 are expected; "
+            f"{len(columns)} columns where {len(names)} are expected; "
             "put one tab between columns, and _ in an empty one"
         )
     if "" in columns:
-        raise _Malformed(f"{COLUMNS[columns.index('')]} is empty; write _ where there is no value")
+        raise _Malformed(f"{names[columns.index('')]} is empty; write _ where there is no value")
     if '"' in line:
-        for index in _ATTRIBUTE_COLUMNS:
+        for index in (at for at, name in enumerate(names) if name in ("FEATS", "MISC")):
             columns[index] = _unquoted(columns[index])
+    return columns
+
+
+def _ten_columns(sentence: _Rows, cells: list[str], names: tuple[str, ...]) -> list[str]:
+    """Of a row of CoNLL-U Plus. The sentence keeps the others."""
+    named = {"ID": str(len(sentence.words) + 1)} | dict(zip(names, cells, strict=True))
+    columns = [named.pop(name, UNSET) for name in COLUMNS]
+    if named:
+        sentence.extra[columns[0]] = list(named.values())
     return columns
 
 
@@ -153,7 +202,9 @@ def _open_multiword(sentence: _Rows) -> bool:
     return bool(sentence.multiwords) and sentence.multiwords[-1].last > len(sentence.words)
 
 
-def _finished(sentence: _Rows, origin: Origin) -> Batch:
+def _finished(
+    sentence: _Rows, context: Context, source: str, line: int, format: str, size: int
+) -> Batch:
     if _open_multiword(sentence):
         token = sentence.multiwords[-1]
         raise _Malformed(
@@ -165,6 +216,11 @@ def _finished(sentence: _Rows, origin: Origin) -> Batch:
     one = Batch.of_forms(forms, [len(forms)])
     one.lemmas, one.upos, one.xpos, one.feats, heads, one.deprels, one.deps, one.misc = columns
     one.heads = [None if head == UNSET else int(head) for head in heads]
-    one.comments, one.origins = [sentence.comments], [origin]
+    extra = ExtraColumns(context.extra, sentence.extra) if sentence.extra else None
+    # PHEAD and PDEPREL have no place in CoNLL-U Plus, so a .conll name misleads.
+    format = format if context.columns == COLUMNS else "conllu"
+    one.origins = [Origin(source, line, format, size, context.doc_id, extra)]
+    one.comments = [sentence.comments]
     one.multiwords, one.empty_nodes = [sentence.multiwords], [sentence.empty_nodes]
+    read_token_ranges(one)
     return one

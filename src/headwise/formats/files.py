@@ -1,6 +1,7 @@
 """Files as text, in bounded pieces and lines, through their compression and encoding."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -9,7 +10,10 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import chain
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -25,8 +29,10 @@ COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.ope
 BYTE_ORDER_MARK = "\ufeff"
 # Whitespace, control characters, the zero-width space and the byte-order mark are in no token.
 SEPARATORS = r"\s\x00-\x1f\x7f-\x9f\u200b\ufeff"
-# Nor is a terminal's colour code.
-COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+# Nor is a terminal's colour code: any control sequence of ECMA-48, `tput sgr0`, or a hyperlink.
+COLOUR_CODE = re.compile(
+    r"\x1b(?:\[[0-?]{0,99}[@-~]|\([0-~]|\][^\s\x07\x1b]{0,2000}(?:\x07|\x1b\\))"
+)
 # `cat` leaves byte-order marks inside a file, DOS ends one with Ctrl-Z, and web pages add
 # zero-width spaces.
 _LINE_PADDING = f"\r\n{BYTE_ORDER_MARK}\x1a\u200b"
@@ -36,15 +42,24 @@ def source_name(path: StrPath) -> str:
     return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
 
 
+def file_of(path: StrPath) -> StrPath | int:
+    """What to open for an input."""
+    if path != STANDARD_STREAM:
+        return path
+    if sys.stdin is None:
+        raise InputError("standard input is closed; name a file")
+    return sys.stdin.fileno()
+
+
 def is_regular_file(path: StrPath) -> bool:
-    return os.path.isfile(sys.stdin.fileno() if path == STANDARD_STREAM else path)  # noqa: PTH113
+    return os.path.isfile(file_of(path))  # noqa: PTH113
 
 
 def total_bytes(paths: Sequence[StrPath]) -> int | None:
     """None unless all are regular files."""
     if not all(map(is_regular_file, paths)):
         return None
-    return sum(os.path.getsize(sys.stdin.fileno() if p == STANDARD_STREAM else p) for p in paths)  # noqa: PTH202
+    return sum(map(os.path.getsize, map(file_of, paths)))
 
 
 def uncompressed_name(path: StrPath) -> Path:
@@ -73,28 +88,31 @@ class Meter:
 
 
 def read_pieces(
-    path: StrPath, encoding: str | None = None, meter: Meter | None = None
+    path: StrPath, encoding: str | None = None, meter: Meter | None = None, *, by_line: bool = True
 ) -> Iterator[str]:
-    """The text of a file in lines with their ends; a long line comes in several pieces."""
+    """The text of a file in lines with their ends; a long line comes in several pieces.
+
+    Without `by_line`, the pieces are large and end anywhere, which is ten times as fast.
+    """
     name, lines = source_name(path), 0
     remedy = "name the file's encoding with --encoding, such as utf-16 or latin-1"
     try:
         with _open_text(path, encoding or "utf-8", meter or Meter()) as file:
-            piece = file.readline(PIECE_CHARACTERS).removeprefix(BYTE_ORDER_MARK)
-            while piece:
+            pieces: Iterator[str] = iter(partial(file.readline, PIECE_CHARACTERS), "")
+            if not by_line:
+                chunks = iter(partial(file.buffer.read, PIECE_CHARACTERS), b"")
+                pieces = codecs.iterdecode(chunks, file.encoding)
+            first = next(pieces, "").removeprefix(BYTE_ORDER_MARK)
+            for piece in filter(None, chain([first], pieces)):
                 # Without its byte-order mark, UTF-16 is valid UTF-8 that is half NULs.
-                if piece.count("\0") > max(1, len(piece) // 4):
+                if "\0" in piece and piece.count("\0") > max(1, len(piece) // 4):
                     raise input_error(name, lines + 1, f"full of NUL bytes; {remedy}")
                 yield piece
-                lines += piece[-1] in "\r\n"
-                piece = file.readline(PIECE_CHARACTERS)
+                lines += piece[-1] in "\r\n" if by_line else piece.count("\n")
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):  # The decoder reads ahead of the lines.
             lines += error.object.count(b"\n", 0, error.start)
         raise input_error(name, lines + 1, f"not {encoding or 'UTF-8'} text; {remedy}") from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{name}: cannot be read: {reason}") from error
 
 
 def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
@@ -106,10 +124,16 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int
 
 
 def lines_or_errors(
-    pieces: Iterable[str], source: str, limit: int = LINE_CHARACTERS
+    pieces: Iterable[str],
+    source: str,
+    limit: int = LINE_CHARACTERS,
+    *,
+    first: int = 1,
+    ends: bool = False,
 ) -> Iterator[Line]:
     """As `read_lines`, with an error in place of each line that is too long."""
-    number, line, previous, too_long = 1, "", "", False
+    trim = _start_trimmed if ends else _trimmed
+    number, line, previous, too_long = first, "", "", False
     for piece in pieces:
         split_crlf = piece == "\n" and previous.endswith("\r")
         previous = piece
@@ -117,16 +141,20 @@ def lines_or_errors(
             continue
         if not too_long:
             line += piece
-        if len(line) > limit:
+        if len(line) > limit and len(line.rstrip("\r\n")) > limit:
             problem = f"longer than {limit:,} characters; split it, or check the file's format"
             yield number, input_error(source, number, problem)
             line, too_long = "", True
         if piece[-1] in "\r\n":
             if not too_long:
-                yield number, line.strip(_LINE_PADDING)
+                yield number, trim(line)
             number, line, too_long = number + 1, "", False
     if line:
-        yield number, line.strip(_LINE_PADDING)
+        yield number, trim(line)
+
+
+_trimmed = methodcaller("strip", _LINE_PADDING)
+_start_trimmed = methodcaller("lstrip", f"{BYTE_ORDER_MARK}\x1a")
 
 
 @contextmanager
@@ -135,15 +163,29 @@ def _open_text(path: StrPath, encoding: str, meter: Meter) -> Iterator[TextIO]:
         io.TextIOWrapper(io.BytesIO(), encoding)
     except LookupError as error:
         raise UsageError(f"--encoding: {encoding!r} is not a known text encoding") from error
-    is_stream = path == STANDARD_STREAM
-    unpack = COMPRESSIONS.get(Path(path).suffix.lower())
-    # A file of our own: a thread that waits on sys.stdin would block the interpreter's exit.
-    with (
-        open(sys.stdin.fileno() if is_stream else path, "rb", closefd=not is_stream) as raw,
-        io.TextIOWrapper(unpack(raw) if unpack else raw, encoding, newline="") as file,
-        meter.watching(raw),
-    ):
-        yield file
+    with open_binary(path, meter) as binary:
+        file = io.TextIOWrapper(binary, encoding, newline="")
+        try:
+            yield file
+        finally:
+            file.detach()
+
+
+@contextmanager
+def open_binary(path: StrPath, meter: Meter) -> Iterator[BinaryIO]:
+    """An input, through its compression."""
+    unpack = COMPRESSIONS.get(Path(path).suffix.lower(), nullcontext)
+    try:
+        # A file of our own: a thread that waits on sys.stdin would block the interpreter's exit.
+        with (
+            open(file_of(path), "rb", closefd=path != STANDARD_STREAM) as raw,
+            meter.watching(raw),
+            unpack(raw) as file,
+        ):
+            yield file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{source_name(path)}: cannot be read: {reason}") from error
 
 
 def opener_for(path: StrPath) -> Callable[..., Any]:

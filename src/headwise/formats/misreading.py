@@ -8,6 +8,7 @@ from itertools import islice
 from headwise.batch import Batch
 from headwise.document import comment_value, place
 from headwise.errors import input_error
+from headwise.formats.conll import COLUMNS_COMMENT
 
 log = logging.getLogger(__name__)
 MOST_WARNINGS = 10
@@ -19,10 +20,14 @@ _FIRST_ROW = re.compile(
 )
 
 
+def looks_like_conll(line: str) -> bool:
+    return bool(_FIRST_ROW.match(line) or COLUMNS_COMMENT.match(line))
+
+
 def refusing_conll(pieces: Iterator[str], source: str, remedy: str) -> Iterator[str]:
     """The pieces of a file that was taken for plain text only because of its name."""
     for number, piece in enumerate(islice(pieces, OPENING_LINES), 1):
-        if _FIRST_ROW.match(piece):
+        if looks_like_conll(piece):
             raise input_error(source, number, f"this looks like CoNLL-U, not plain text; {remedy}")
         yield piece
     yield from pieces
@@ -32,7 +37,7 @@ def warning_of_changed_forms(sentences: Iterable[Batch], source: str) -> Iterato
     """A spreadsheet doubles quotes and retypes numbers and dates, but leaves `# text` alone."""
     changed = 0
     for sentence in sentences:
-        if problem := _changed_form(sentence):
+        if problem := changed_form(sentence):
             changed += 1
             if changed <= MOST_WARNINGS:
                 log.warning("%s; if a spreadsheet quoted or retyped it, restore it", problem)
@@ -41,7 +46,7 @@ def warning_of_changed_forms(sentences: Iterable[Batch], source: str) -> Iterato
         log.warning("%s: in all, %d sentences do not spell their # text", source, changed)
 
 
-def _changed_form(one: Batch) -> str | None:
+def changed_form(one: Batch) -> str | None:
     text = _unspaced(comment_value(one.comments[0], "text") or "")
     if not text or text == "".join(one.forms):
         return None

@@ -1,68 +1,143 @@
-"""The output formats by name, and sentences to a string or a file."""
+"""The output formats by name, and sentences to a string, a file or a table."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import islice
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from headwise.batch import Batch
 from headwise.document import Document, Sentence
-from headwise.errors import UsageError, check_choice
-from headwise.formats import format_of
-from headwise.formats.conll import format_conllu, format_conllx
+from headwise.errors import UsageError, check_choice, needs_extra
+from headwise.formats.conll import ColumnsComment, format_conllu, format_conllx
+from headwise.formats.delimited import DELIMITERS, format_rows
 from headwise.formats.files import StrPath
+from headwise.formats.ids import UniqueIds, with_newdoc
 from headwise.formats.jsonl import format_jsonl
+from headwise.formats.names import output_format
+from headwise.formats.offsets import with_token_ranges
+from headwise.formats.table import column_names, format_delimited
 from headwise.formats.tree import format_tree
-from headwise.formats.writing import open_output
+from headwise.formats.writing import open_binary_output, open_output
+
+if TYPE_CHECKING:
+    import pyarrow
 
 Sentences = Document | Sentence | Iterable[Sentence] | Iterable[Document]
-Writer = Callable[[Batch], str]
 
-WRITERS: dict[str, Writer] = {
-    "conllu": format_conllu,
-    "conllx": format_conllx,
-    "jsonl": format_jsonl,
-    "tree": lambda batch: "".join(map(format_tree, batch.sentences())),
-}
-_WITH_CONFIDENCE: dict[str, Writer] = {
-    "conllu": partial(format_conllu, confidence=True),
-    "jsonl": partial(format_jsonl, confidence=True),
-}
-BATCH_SENTENCES = 32
+OUTPUT_FORMATS = ("conllu", "conllup", "conllx", "jsonl", "csv", "tsv", "parquet", "tree")
+BATCH_SENTENCES = 256
 
 
-def writer_for(format: str | None, path: StrPath = "", *, confidence: bool = False) -> Writer:
-    format = format or format_of(path, "conllu", tuple(WRITERS))
-    check_choice("format", format, tuple(WRITERS))
-    if confidence and format not in _WITH_CONFIDENCE:
-        raise UsageError(f"{format} has no room for --confidence; use conllu or jsonl")
-    return (_WITH_CONFIDENCE if confidence else WRITERS)[format]
+@dataclass(frozen=True)
+class OutputSettings:
+    format: str = "conllu"
+    confidence: bool = False
+    # Only CoNLL-U leaves them out by default.
+    offsets: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("format", self.format, OUTPUT_FORMATS)
+        for option in ("confidence", "offsets"):
+            if getattr(self, option) and self.format in ("conllx", "tree"):
+                raise UsageError(
+                    f"{self.format} has no room for --{option}; use conllu, jsonl or a table"
+                )
+        if self.format == "parquet":
+            _parquet()
+
+    @classmethod
+    def of(
+        cls, path: StrPath, format: str | None, *, confidence: bool = False, offsets: bool = False
+    ) -> "OutputSettings":
+        """Without a format, the file's name decides."""
+        return cls(format or output_format(path, "conllu", OUTPUT_FORMATS), confidence, offsets)
+
+
+def _parquet() -> ModuleType:
+    with needs_extra("table"):
+        from headwise.formats import parquet
+    return parquet
+
+
+def write_batches(batches: Iterable[Batch], path: StrPath, settings: OutputSettings) -> None:
+    """A file appears whole or not at all. A pipe gets each Batch as it comes."""
+    if settings.format == "parquet":
+        with open_binary_output(path) as binary:
+            if binary.isatty():
+                raise UsageError("Parquet is not for a terminal; name a file with -o")
+            _parquet().write_parquet(batches, binary, settings.confidence)
+        return
+    with open_output(path) as file:
+        for text in format_batches(batches, settings):
+            file.write(text)
+            file.flush()
+
+
+def format_batches(batches: Iterable[Batch], settings: OutputSettings) -> Iterator[str]:
+    format, confidence = settings.format, settings.confidence
+    if format == "parquet":
+        raise UsageError("Parquet is no text; use write(sentences, path) or table(sentences)")
+    if format in DELIMITERS:
+        yield format_rows([column_names(confidence)], format)
+        yield from (format_delimited(batch, format, confidence=confidence) for batch in batches)
+    elif format == "jsonl":
+        yield from (format_jsonl(batch, confidence=confidence) for batch in batches)
+    elif format == "tree":
+        yield from ("".join(map(format_tree, batch.sentences())) for batch in batches)
+    elif format == "conllx":
+        yield from map(format_conllx, batches)
+    else:
+        for batch in map(ColumnsComment(always=format == "conllup"), batches):
+            ranged = with_token_ranges(batch) if settings.offsets else batch
+            yield format_conllu(ranged, confidence=confidence)
+
+
+def writer_for(
+    format: str | None, path: StrPath = "", *, confidence: bool = False
+) -> Callable[[Batch], str]:
+    settings = OutputSettings.of(path, format, confidence=confidence)
+    return lambda batch: "".join(format_batches([batch], settings))
 
 
 def dumps(sentences: Sentences, format: str = "conllu", *, confidence: bool = False) -> str:
-    """The sentences as `conllu`, `conllx`, `jsonl` or `tree`."""
-    return "".join(map(writer_for(format, confidence=confidence), _batches(sentences)))
+    """The sentences in any output format but Parquet."""
+    return "".join(format_batches(_batches(sentences), OutputSettings(format, confidence)))
 
 
 def write(
     sentences: Sentences, path: StrPath, *, format: str | None = None, confidence: bool = False
 ) -> None:
     """Stream sentences to a file, which appears whole or not at all. Its name sets the format."""
-    writer = writer_for(format, path, confidence=confidence)
-    with open_output(path) as file:
-        file.writelines(map(writer, _batches(sentences)))
+    write_batches(_batches(sentences), path, OutputSettings.of(path, format, confidence=confidence))
+
+
+def table(sentences: Sentences, *, confidence: bool = False) -> "pyarrow.Table":
+    """One row a word, as in Parquet output. It needs the extra `table`."""
+    return _parquet().arrow_table(_batches(sentences), confidence)
 
 
 def _batches(given: Sentences) -> Iterator[Batch]:
-    sentences = each_sentence(given)
+    sentences, unique = each_sentence(given), UniqueIds()
     while some := list(islice(sentences, BATCH_SENTENCES)):
-        yield Batch.of_sentences(some)
+        yield unique(Batch.of_sentences(some))
 
 
 def each_sentence(given: Sentences) -> Iterator[Sentence]:
     for item in [given] if isinstance(given, Document | Sentence) else given:
         if isinstance(item, Document):
-            yield from item.sentences
+            yield from item.sentences if item.id is None else _named(item.sentences, str(item.id))
         elif isinstance(item, Sentence):
             yield item
         else:
             raise TypeError(f"expected Documents or Sentences, not {type(item).__name__}")
+
+
+def _named(sentences: list[Sentence], id: str) -> Iterator[Sentence]:
+    """A program may have set the Document's id itself."""
+    for at, sentence in enumerate(sentences):
+        if sentence._origin.doc_id == id:
+            yield sentence
+        else:
+            comments = sentence.comments if at else with_newdoc(sentence.comments, id)
+            yield replace(sentence, comments=comments, _origin=sentence._origin._replace(doc_id=id))

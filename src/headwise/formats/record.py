@@ -51,6 +51,8 @@ class MultiwordToken(Schema):
 
 @dataclass
 class Sentence(Schema):
+    doc_id: str | None
+    """The id of its document, if that has one."""
     sent_id: str | None
     text: str
     words: list[Word]
@@ -67,17 +69,22 @@ class Sentence(Schema):
     """Only on request: [dependent][head], with the root at index 0."""
 
 
-_WORD_KEYS, _TOKEN_KEYS = ([key.name for key in fields(kind)] for kind in (Word, MultiwordToken))
+WORD_KEYS, _TOKEN_KEYS = ([key.name for key in fields(kind)] for kind in (Word, MultiwordToken))
+
+
+def unset_as_none(batch: Batch) -> list[list[Any]]:
+    """The columns of a Word up to `end`. An underscore is a value only where it is the form."""
+    ids, forms, lemmas, *others, _, _ = batch.word_columns()
+    lemmas = [x if form == UNSET else _or_null(x) for form, x in zip(forms, lemmas, strict=True)]
+    return [ids, forms, lemmas, *([None if x == UNSET else x for x in xs] for xs in others)]
 
 
 def records_of(batch: Batch, *, confidence: bool) -> list[dict[str, Any]]:
     """A field with a default is left out unless it has a value. A Word's are in a Batch's order."""
-    ids, forms, lemmas, *others, chances, label_chances = batch.word_columns()
-    lemmas = [x if form == UNSET else _or_null(x) for form, x in zip(forms, lemmas, strict=True)]
-    columns = [ids, forms, lemmas, *([None if x == UNSET else x for x in xs] for xs in others)]
+    columns = unset_as_none(batch)
     if confidence:
-        columns += [list(map(rounded, chances)), list(map(rounded, label_chances))]
-    words: list[Any] = [dict(zip(_WORD_KEYS, row)) for row in zip(*columns)]  # noqa: B905
+        columns += (list(map(rounded, c)) for c in (batch.confidences, batch.label_confidences))
+    words: list[Any] = [dict(zip(WORD_KEYS, row)) for row in zip(*columns)]  # noqa: B905
     records = []
     for index, (span, comments) in enumerate(zip(batch.spans(), batch.comments, strict=True)):
         tokens: list[Any] = [
@@ -88,9 +95,8 @@ def records_of(batch: Batch, *, confidence: bool) -> list[dict[str, Any]]:
         optional: dict[str, Any] = sentence_figures(batch, index, confidence)
         if (matrix := batch.head_probabilities[index]) is not None:
             optional["head_probabilities"] = matrix.astype(float).round(6).tolist()
-        record = Sentence(
-            comment_value(comments, "sent_id"), text, words[span], tokens, comments, **optional
-        )
+        ids = batch.origins[index].doc_id, comment_value(comments, "sent_id")
+        record = Sentence(*ids, text, words[span], tokens, comments, **optional)
         absent = _OPTIONAL_KEYS - optional.keys()
         records.append({key: value for key, value in vars(record).items() if key not in absent})
     return records

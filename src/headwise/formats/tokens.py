@@ -9,6 +9,12 @@ from headwise.errors import InputError, OnError
 from headwise.formats.files import COLOUR_CODE, SEPARATORS, Line
 
 _WORD = re.compile(rf"[^{SEPARATORS}]+")
+_ODD_SPACE = re.compile(r"\s{2,}|[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+def tidy_form(form: str) -> str:
+    """Without colour codes, and with only the spaces that CoNLL-U allows: single ones, inside."""
+    return form if form.isalnum() else _ODD_SPACE.sub(" ", COLOUR_CODE.sub("", form).strip())
 
 
 def sentence_of(forms: list[str], origin: Origin) -> Batch:
@@ -38,6 +44,6 @@ def _of_words(words: Iterable[str], number: int) -> Batch:
             'as in parse_tokens([["Dogs", "bark"]])'
         )
     for form in forms:
-        if not form.strip() or "\t" in form or form.splitlines() != [form]:
+        if not tidy_form(form) or "\t" in form or form.splitlines() != [form]:
             raise InputError(f"sentence {number}: {form!r} is blank, or has a tab or line break")
-    return sentence_of(forms, Origin(line=number))
+    return sentence_of(list(map(tidy_form, forms)), Origin(line=number))

@@ -1,5 +1,8 @@
 """Output that appears whole or not at all."""
 
+import errno
+import gzip
+import io
 import os
 import shutil
 import sys
@@ -7,11 +10,12 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, BinaryIO, TextIO
 
-from headwise.formats.files import STANDARD_STREAM, StrPath, opener_for
+from headwise.formats.files import COMPRESSIONS, STANDARD_STREAM, StrPath
 
 SCRATCH_FILES = ".*.headwise-partial"
+_MOST_LINKS = 40
 
 
 @contextmanager
@@ -41,16 +45,63 @@ def write_bytes(path: StrPath, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
+def descriptor_of(path: StrPath) -> int | None:
+    """The open file that an output's name stands for, as `-` and `/dev/stdout` do."""
+    if path == STANDARD_STREAM:
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "standard output is closed; name a file with -o")
+        return sys.stdout.fileno()
+    name = Path(path)
+    for _ in range(_MOST_LINKS):
+        if name.name.isdecimal() and name.parent.resolve() == Path("/dev/fd").resolve():
+            return int(name.name)
+        if not name.is_symlink():
+            break
+        name = name.parent / name.readlink()
+    return None
+
+
+@contextmanager
+def open_binary_output(path: StrPath) -> Iterator[BinaryIO]:
+    """Compressed if its name says so; `-` is standard output."""
+    with ExitStack() as stack:
+        file: Any
+        if (descriptor := descriptor_of(path)) is not None:
+            # Opening it again by name would empty a file that the shell opened with >>.
+            if sys.stdout:
+                sys.stdout.flush()
+            stack.enter_context(_as_broken_pipe())
+            file = stack.enter_context(open(descriptor, "wb", closefd=False))
+        else:
+            # A device or a named pipe must be written to, not replaced.
+            special = Path(path).exists() and not Path(path).is_file()
+            target = Path(path) if special else stack.enter_context(replacing(path))
+            file = stack.enter_context(target.open("wb"))
+        suffix = Path(path).suffix.lower()
+        if suffix == ".gz":
+            # Its header has a name and a time. Without the time, a rerun gives the same bytes.
+            file = stack.enter_context(gzip.GzipFile(Path(path).stem, "wb", fileobj=file, mtime=0))
+        elif suffix in COMPRESSIONS:
+            file = stack.enter_context(COMPRESSIONS[suffix](file, "wb"))
+        yield file
+
+
 @contextmanager
 def open_output(path: StrPath) -> Iterator[TextIO]:
-    """A UTF-8 file, compressed if its name says so; `-` is standard output."""
-    if path == STANDARD_STREAM:
-        sys.stdout.flush()
-        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="\n", closefd=False) as file:
-            yield file
-        return
-    with ExitStack() as stack:
-        # A device or a named pipe must be written to, not replaced.
-        special = Path(path).exists() and not Path(path).is_file()
-        target = path if special else stack.enter_context(replacing(path))
-        yield stack.enter_context(opener_for(path)(target, "wt", encoding="utf-8", newline="\n"))
+    """As `open_binary_output`, for UTF-8 text."""
+    with (
+        open_binary_output(path) as binary,
+        io.TextIOWrapper(binary, "utf-8", newline="\n", line_buffering=binary.isatty()) as file,
+    ):
+        yield file
+
+
+@contextmanager
+def _as_broken_pipe() -> Iterator[None]:
+    """Windows says EINVAL when the reader of a pipe has gone."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL and sys.platform == "win32":
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+        raise

@@ -1,5 +1,6 @@
 """Streams through an engine: text or given sentences in, and a Batch for each window out."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -15,6 +16,7 @@ from headwise.inference.wanted import Wanted
 from headwise.inference.workers import map_in_order, usable_cores
 from headwise.tokenization.passages import Passage, read_passages
 
+log = logging.getLogger(__name__)
 # One stream has either the parts of texts, or a Batch for each given sentence.
 Part = Passage | Opening | Batch
 LONGEST_GIVEN_SENTENCE = 2000
@@ -77,6 +79,8 @@ def checked(
     engine: Engine, sentences: Iterable[Batch | None], wanted: Wanted, on_error: OnError = refuse
 ) -> Iterator[Batch | None]:
     """The given sentences that can be annotated."""
+    # Empty nodes go with the rest of the old annotation, which surprises only those who keep it.
+    may_warn = wanted.keep_arcs
     for one in sentences:
         try:
             if one is not None:
@@ -88,6 +92,12 @@ def checked(
         except InputError as error:
             on_error(error)
         else:
+            if may_warn and one and one.empty_nodes[0]:
+                may_warn = False
+                log.warning(
+                    "%s: here and below, empty nodes are left out, as are the DEPS that held them",
+                    place(one.sentence()),
+                )
             yield one
 
 

@@ -1,27 +1,44 @@
-"""Files of any input format through an engine, for `parse` and `corpus`."""
+"""Files of any input format through an engine, for `parse`, `corpus` and `search`."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
 from headwise.batch import Batch, Opening
-from headwise.errors import InputError, UsageError, refuse
-from headwise.formats import WORD_FORMATS, format_of, read_sentences
-from headwise.formats.files import Meter, StrPath, is_regular_file, read_pieces, source_name
-from headwise.formats.jsonl import read_records
+from headwise.errors import InputError, OnError, UsageError, needs_extra, refuse
+from headwise.formats import CONLL_FORMATS, WORD_FORMATS, read_sentences
+from headwise.formats.delimited_reader import read_delimited
+from headwise.formats.fields import Fields, Record, texts_of
+from headwise.formats.files import (
+    STANDARD_STREAM,
+    Meter,
+    StrPath,
+    is_regular_file,
+    open_binary,
+    read_pieces,
+    source_name,
+)
+from headwise.formats.ids import UniqueIds
+from headwise.formats.jsonl import read_records, starts_annotated
 from headwise.formats.misreading import refusing_conll
+from headwise.formats.names import input_format
+from headwise.formats.prose import MARKUP_FORMATS, rewriters
+from headwise.formats.prose.spans import Rewriting
 from headwise.inference.engine import Engine
-from headwise.inference.flow import Part, checked, documents, flow, passages
+from headwise.inference.flow import Part, checked, flow, passages
 from headwise.inference.numbering import Numbering
 from headwise.inference.ranking import ranked
 from headwise.inference.streams import with_pauses
 from headwise.inference.wanted import Wanted
+from headwise.model.spelling import word_key
 
 log = logging.getLogger(__name__)
-INPUT_FORMATS = ("text", "lines", *WORD_FORMATS, "jsonl")
+RECORD_FORMATS = ("jsonl", "csv", "tsv", "parquet")
+INPUT_FORMATS = ("text", "lines", *MARKUP_FORMATS, *WORD_FORMATS, *RECORD_FORMATS)
 Item = TypeVar("Item")
 
 
@@ -34,6 +51,11 @@ class InputSettings:
     text_field: str = "text"
     id_field: str | None = None
     skip_errors: bool = False
+    dehyphenate: bool = False
+
+    @property
+    def fields(self) -> Fields:
+        return Fields(self.text_field, self.id_field)
 
 
 class Skipped:
@@ -54,46 +76,118 @@ class Inputs:
     settings: InputSettings
     skipped: Skipped = field(default_factory=Skipped)
     meter: Meter = field(default_factory=Meter)
+    # The `doc_id` of sentences that would have none. It makes no comment.
+    name: str | None = None
+    # The text of the only path, if that is open already.
+    pieces: Iterator[str] | None = None
+
+    def format_of(self, path: StrPath) -> str:
+        if path != STANDARD_STREAM and Path(path).is_dir():
+            raise InputError(f"{path}: it is a folder; name its files, or use headwise corpus")
+        return self.settings.format or input_format(path)
+
+    def has_trees(self, path: StrPath) -> bool:
+        """Whether a file holds what `parse` writes. A pipe of JSON Lines is not looked at."""
+        format = self.format_of(path)
+        if format == "jsonl" and path != STANDARD_STREAM and is_regular_file(path):
+            return self._is_annotated(read_pieces(path, self.settings.encoding))[0]
+        return format in CONLL_FORMATS
 
     def parse(self, engine: Engine, wanted: Wanted) -> Iterator[Batch]:
         """Each Batch is worth writing out before asking for the next."""
-        numbering, numbers = Numbering(), count(1)
-        for path in self.paths:
-            format = self.settings.format or format_of(path, "text", INPUT_FORMATS)
-            batches = flow(engine, self._parts(engine, wanted, path, format), wanted)
-            if format == "jsonl":
-                batches = map(Numbering(), batches)
-            elif format not in ("conllu", "conllx"):
-                numbering.open(Opening(source_name(path) if len(self.paths) > 1 else None))
-                batches = map(numbering, batches)
-            for batch in batches:
+        formats = list(map(self.format_of, self.paths))
+        numbering, unique, numbers = Numbering(), UniqueIds(), count(1)
+        for path, format in zip(self.paths, formats, strict=True):
+            batches = self._parse_file(engine, wanted, path, format, numbering)
+            # Otherwise no id can come twice, and none needs to be remembered.
+            if format in RECORD_FORMATS and (self.settings.id_field or len(self.paths) > 1):
+                batches = map(unique, batches)
+            for batch in map(self._named, batches):
                 if wanted.k_best:
                     yield from (ranked(batch, at, next(numbers)) for at in range(len(batch)))
                 else:
                     yield batch
 
-    def _parts(
-        self, engine: Engine, wanted: Wanted, path: StrPath, format: str
-    ) -> Iterator[Part | None]:
+    def _parse_file(
+        self, engine: Engine, wanted: Wanted, path: StrPath, format: str, numbering: Numbering
+    ) -> Iterator[Batch]:
         settings, source = self.settings, source_name(path)
-        if wanted.keep_arcs and format not in ("conllu", "conllx"):
+        pieces = self.pieces or read_pieces(path, settings.encoding, self.meter)
+        has_trees = format in CONLL_FORMATS
+        if format == "jsonl":
+            has_trees, pieces = self._is_annotated(pieces)
+        if wanted.keep_arcs and not has_trees:
             raise UsageError(
                 f"{source} is read as {format}, which has no arcs to keep; "
                 "use --from conllu, or leave out --keep-arcs"
             )
-        on_error = self.skipped if settings.skip_errors else refuse
-        pieces = read_pieces(path, settings.encoding, self.meter)
-        if format in WORD_FORMATS:
-            sentences = read_sentences(pieces, source, format, on_error)
-            return checked(engine, _as_it_comes(sentences, path), wanted, on_error)
+        numbering.open(Opening(source if len(self.paths) > 1 else None))
+        if has_trees or format in WORD_FORMATS:
+            sentences = _as_it_comes(read_sentences(pieces, source, format, self._on_error), path)
+            batches = flow(engine, checked(engine, sentences, wanted, self._on_error), wanted)
+            return batches if has_trees else map(numbering, batches)
+        is_known = _known_words(engine) if settings.dehyphenate else None
+        rewriting = Rewriting(rewriters(format, is_known))
+        parts: Iterable[Part | None]
+        if format in RECORD_FORMATS:
+            parts, numbering = self._documents(engine, path, format, pieces, rewriting), Numbering()
+        else:
+            if format == "text" and not settings.format:
+                remedy = "add --from conllu, or --from text if it is text"
+                pieces = refusing_conll(pieces, source, remedy)
+            text = rewriting.rewrite(_as_it_comes(pieces, path))
+            parts = passages(engine, text, lines=format == "lines")
+        return map(numbering, map(rewriting.restore, flow(engine, parts, wanted)))
+
+    def _documents(
+        self,
+        engine: Engine,
+        path: StrPath,
+        format: str,
+        pieces: Iterator[str],
+        rewriting: Rewriting,
+    ) -> Iterator[Part | None]:
+        fields = self.settings.fields
+        # Every file has a first record.
+        prefix = f"{source_name(path)}:" if fields.id is None and len(self.paths) > 1 else ""
+        texts = texts_of(self._records(path, format, pieces), fields, self._on_error)
+        for found in _as_it_comes(texts, path):
+            if found is None:
+                yield None
+            else:
+                text = rewriting.rewrite([found[1]])
+                yield Opening.named(prefix + found[0])
+                yield from passages(engine, text)
+
+    def _records(self, path: StrPath, format: str, pieces: Iterator[str]) -> Iterator[Record]:
+        source, fields = source_name(path), self.settings.fields
         if format == "jsonl":
-            records = read_records(pieces, source, settings.text_field, settings.id_field, on_error)
-            texts = ((Opening(id, f"{id.strip()}-"), text) for id, text in records)
-            return documents(engine, _as_it_comes(texts, path))
-        if not settings.format:
-            remedy = "add --from conllu, or --from text if it is text"
-            pieces = refusing_conll(pieces, source, remedy)
-        return passages(engine, _as_it_comes(pieces, path), lines=format == "lines")
+            yield from read_records(pieces, source, fields, self._on_error)
+        elif format == "parquet":
+            with needs_extra("table"):
+                from headwise.formats.parquet import read_parquet
+            with open_binary(path, self.meter) as file:
+                yield from read_parquet(file, source, fields)
+        else:
+            yield from read_delimited(pieces, source, format, fields, self._on_error)
+
+    def _is_annotated(self, pieces: Iterator[str]) -> tuple[bool, Iterator[str]]:
+        """Whoever names a field wants its text parsed."""
+        return starts_annotated(pieces) if self.settings.fields == Fields() else (False, pieces)
+
+    @property
+    def _on_error(self) -> OnError:
+        return self.skipped if self.settings.skip_errors else refuse
+
+    def _named(self, batch: Batch) -> Batch:
+        if self.name is not None:
+            batch.origins = [o._replace(doc_id=o.doc_id or self.name) for o in batch.origins]
+        return batch
+
+
+def _known_words(engine: Engine) -> Callable[[str], bool]:
+    words = set(engine.vocabulary.words)
+    return lambda form: word_key(form) in words
 
 
 def _as_it_comes(items: Iterable[Item], path: StrPath) -> Iterable[Item | None]:

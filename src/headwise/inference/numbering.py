@@ -4,19 +4,19 @@ from collections import defaultdict
 from itertools import count
 
 from headwise.batch import Batch, Opening
-from headwise.formats.escaping import printable
+from headwise.formats.ids import sent_id_prefix, with_newdoc
 
 
 class Numbering:
     def __init__(self) -> None:
         self._numbers, self._prefix = count(1), ""
-        self._unopened: str | None = None
+        self._doc_id: str | None = None
+        self._unopened = False
 
     def open(self, document: Opening) -> None:
-        self._unopened = document.id
+        self._doc_id, self._unopened = None if document.id is None else str(document.id), True
         if document.prefix is not None:
-            # A sent_id has no spaces.
-            self._numbers, self._prefix = count(1), "_".join(printable(document.prefix).split())
+            self._numbers, self._prefix = count(1), sent_id_prefix(document.prefix)
 
     def __call__(self, batch: Batch) -> Batch:
         """The same Batch, with `# sent_id` before each `# text`, which is the last comment."""
@@ -27,9 +27,12 @@ class Numbering:
             for opening in openings.pop(at, ()):
                 self.open(opening)
             comments.insert(-1, f"# sent_id = {self._prefix}{next(self._numbers)}")
-            if self._unopened is not None:
-                comments.insert(0, f"# newdoc id = {printable(self._unopened)}".rstrip())
-                self._unopened = None
+            # A vertical file may name its documents itself.
+            if self._doc_id is not None and batch.origins[at].doc_id is None:
+                batch.origins[at] = batch.origins[at]._replace(doc_id=self._doc_id)
+                if self._unopened:
+                    comments[:] = with_newdoc(comments, self._doc_id)
+            self._unopened = False
         for opening in openings.pop(len(batch), ()):
             self.open(opening)
         return batch

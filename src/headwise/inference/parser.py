@@ -1,7 +1,8 @@
 """The Parser that programs use."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
+from numbers import Integral
 from operator import index
 from typing import Any
 
@@ -16,6 +17,8 @@ from headwise.inference.ranking import ranked
 from headwise.inference.wanted import Wanted
 from headwise.model.card import facts_of
 from headwise.model.folder import DEFAULT_MODEL, read_model
+
+Text = str | tuple[str | int, str]
 
 
 class Parser:
@@ -52,15 +55,20 @@ class Parser:
 
     def pipe(
         self,
-        texts: Iterable[str],
+        texts: Iterable[Text],
         *,
         lines: bool = False,
         enhanced: bool = False,
         probabilities: bool = False,
     ) -> Iterator[Document]:
-        """One Document for each text, lazily and in order. Small texts are batched together."""
+        """One Document for each text, lazily and in order. Small texts are batched together.
+
+        A text may come with its id, as in `("doc-7", text)`.
+        """
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts, as in pipe([text]); use parse(text) for one")
+        if isinstance(texts, Mapping):
+            raise TypeError("pipe takes texts or (id, text) pairs, as in pipe(texts.items())")
         return self._documents(texts, Wanted(enhanced=enhanced, probabilities=probabilities), lines)
 
     def parse_tokens(
@@ -117,10 +125,9 @@ class Parser:
         return flow(self._engine, checked(self._engine, sentences, wanted), wanted)
 
     def _documents(
-        self, texts: Iterable[str], wanted: Wanted | None, lines: bool
+        self, texts: Iterable[Text], wanted: Wanted | None, lines: bool
     ) -> Iterator[Document]:
-        opened = ((Opening(prefix=""), _checked_text(text)) for text in texts)
-        parts = documents(self._engine, opened, lines=lines)
+        parts = documents(self._engine, map(_opened, texts), lines=lines)
         return _as_documents(map(Numbering(), flow(self._engine, parts, wanted)))
 
     def __repr__(self) -> str:
@@ -149,19 +156,26 @@ def _as_documents(batches: Iterable[Batch]) -> Iterator[Document]:
     unfinished: list[Document] = []
     for batch in batches:
         sentences, done = batch.sentences(), 0
-        for at, _ in batch.openings:
+        for at, opening in batch.openings:
             if unfinished:
                 unfinished[0].sentences += sentences[done:at]
                 yield unfinished.pop()
-            unfinished, done = [Document()], at
+            unfinished, done = [Document(id=opening.id)], at
         unfinished[0].sentences += sentences[done:]
     yield from unfinished
 
 
-def _checked_text(text: str) -> str:
+def _opened(text: object) -> tuple[Opening, str]:
+    id = None
+    if isinstance(text, tuple | list) and len(text) == 2:
+        id, text = text
     if not isinstance(text, str):
-        raise TypeError(f"each text must be a string, not {type(text).__name__}")
-    return text
+        raise TypeError(
+            f"each text must be a string, or an (id, string) pair, not {type(text).__name__}"
+        )
+    if id is None:
+        return Opening(prefix=""), text
+    return Opening.named(int(id) if isinstance(id, Integral) else str(id)), text
 
 
 def _given(sentences: Iterable[Sentence] | Document) -> Iterator[Batch]:

@@ -1,14 +1,13 @@
 """Streams in bounded windows. In a stream, None marks a pause: answer what has come so far."""
 
-import queue
 import threading
-import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 Item = TypeVar("Item")
-# Input is slow when it keeps us waiting this long, in all, for this many items.
-PAUSE_SECONDS, BRISK_ITEMS = 0.2, 50
+# Input is slow when it keeps us waiting this long for this many items.
+PAUSE_SECONDS, BRISK_ITEMS = 0.2, 32
 
 
 def windows(
@@ -31,31 +30,34 @@ def windows(
 
 
 def with_pauses(items: Iterable[Item]) -> Iterator[Item | None]:
-    """The items, with a None wherever they stall or trickle."""
-    arrivals: queue.Queue[Item | Exception] = queue.Queue(maxsize=16)
+    """The items, with a None wherever they stall or trickle.
+
+    Each few are read by a thread of their own, so while they come briskly, workers can be forked.
+    """
+    remaining = iter(items)
+    arrivals: deque[Item | Exception] = deque()
 
     def read() -> None:
         try:
-            for item in items:
-                arrivals.put(item)
-            arrivals.put(StopIteration())
+            for _ in range(BRISK_ITEMS):
+                arrivals.append(next(remaining))
         except Exception as error:
-            arrivals.put(error)
+            arrivals.append(error)
 
-    threading.Thread(target=read, daemon=True).start()
-    waited, arrived = 0.0, 0
+    reader, answered = None, True
     while True:
-        started = time.monotonic()
-        try:
-            arrival = arrivals.get(timeout=max(0, PAUSE_SECONDS - waited))
-            waited, arrived = waited + time.monotonic() - started, arrived + 1
-        except queue.Empty:
+        if reader is None:
+            reader = threading.Thread(target=read, daemon=True)
+            reader.start()
+        reader.join(PAUSE_SECONDS)
+        reader = reader if reader.is_alive() else None
+        for arrival in [arrivals.popleft() for _ in range(len(arrivals))]:
+            if isinstance(arrival, StopIteration):
+                return
+            if isinstance(arrival, Exception):
+                raise arrival
+            answered = False
+            yield arrival
+        if reader and not answered:
+            answered = True
             yield None
-            arrival, arrived = arrivals.get(), BRISK_ITEMS
-        if arrived == BRISK_ITEMS:
-            waited, arrived = 0.0, 0
-        if isinstance(arrival, StopIteration):
-            return
-        if isinstance(arrival, Exception):
-            raise arrival
-        yield arrival

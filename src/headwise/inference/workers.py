@@ -33,7 +33,7 @@ def map_in_order(
     """`work(shared, window)` for each window. An empty one is a pause: all work is then finished.
 
     Forked processes escape the interpreter's lock and still share the model's memory, but only a
-    program that knows all its threads may fork.
+    program that knows all its threads may fork, and only while it has no other.
     """
     if workers == 1:
         yield from (work(shared, window) for window in stream if window)
@@ -44,8 +44,10 @@ def map_in_order(
     held: list[Item] = []
     try:
         for window in chain(stream, [[]]):
-            if held and not window and not running:
-                yield work(shared, held)  # A lone window, such as one short text, needs no pool.
+            # A lone window, such as one short text, needs no pool.
+            alone = not window and not running
+            if held and (alone or (fork and pool is None and threading.active_count() > 1)):
+                yield work(shared, held)
             elif held:
                 if pool is None:
                     pool = _processes(workers, shared) if fork else ThreadPoolExecutor(workers)

@@ -1,0 +1,69 @@
+"""What a file's name says of its format."""
+
+from collections.abc import Sequence
+
+from headwise.errors import InputError, UsageError
+from headwise.formats.files import StrPath, source_name, uncompressed_name
+
+EXTENSIONS = {
+    ".conllu": "conllu",
+    ".conllup": "conllup",
+    ".conll": "conllx",
+    ".conllx": "conllx",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".parquet": "parquet",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".vert": "vertical",
+    ".vrt": "vertical",
+}
+# Formats that are neither read nor written, by what to do with such an input.
+_OTHERS = {
+    "if it has one record a line, add --from jsonl; else convert it, as jq -c '.[]' does": "json",
+    "save it as plain text or HTML": "doc docx odt rtf pages epub ppt pptx odp",
+    "extract its text, as pdftotext does": "pdf",
+    "extract its text, or add --from html to leave out the tags": "xml tei",
+    "convert it, as pandoc -t plain does, or add --from text": "tex ipynb",
+    "save the sheet as CSV": "xls xlsx xlsm ods numbers",
+    "save the table as Parquet or CSV": "arrow feather orc avro sqlite pkl pickle",
+    "unpack it; only .gz, .xz and .bz2 are read packed": "zip tar tgz 7z rar zst lz4",
+    "it is a picture, and has no text to read": "svg png jpg jpeg gif tif tiff webp",
+}
+_REMEDIES = {f".{end}": remedy for remedy, ends in _OTHERS.items() for end in ends.split()}
+
+
+def _extension(path: StrPath) -> str:
+    return uncompressed_name(path).suffix.lower()
+
+
+def format_of(path: StrPath, default: str, among: Sequence[str]) -> str:
+    format = EXTENSIONS.get(_extension(path), default)
+    return format if format in among else default
+
+
+def input_format(path: StrPath) -> str:
+    """Text, unless the name promises something else."""
+    extension = _extension(path)
+    if extension in _REMEDIES:
+        remedy = _REMEDIES[extension]
+        raise InputError(f"{source_name(path)}: {extension} files are not read; {remedy}")
+    return EXTENSIONS.get(extension, "text")
+
+
+def output_format(path: StrPath, default: str, among: Sequence[str]) -> str:
+    """The default, unless the name promises something else."""
+    extension = _extension(path)
+    format = EXTENSIONS.get(extension, default)
+    if extension in _REMEDIES or format not in among:
+        ends = ", ".join(f".{name}" for name in among if f".{name}" in EXTENSIONS)
+        raise UsageError(
+            f"{source_name(path)}: {extension} files are not written; "
+            f"end the name in one of {ends}, or name a format with --to"
+        )
+    return format
