@@ -54,7 +54,7 @@ def sentence_of_record(value: Any, origin: Origin) -> Batch:
 @cache
 def _types(schema: type) -> dict[str, type]:
     """What each field is when it is not null."""
-    kinds = {field.name: field.type for field in fields(schema)}
+    kinds: dict[str, Any] = {field.name: field.type for field in fields(schema)}
     unions = {name: get_args(kind)[0] for name, kind in kinds.items() if NoneType in get_args(kind)}
     return {name: get_origin(kind) or kind for name, kind in (kinds | unions).items()}
 
