@@ -1,5 +1,6 @@
 """The `accurate` recipe, on tiny encoders that are built here."""
 
+import shutil
 import subprocess
 import sys
 
@@ -94,6 +95,15 @@ def test_no_word_is_lost(model):
     document = headwise.load(model).parse_tokens(sentences)
     assert forms_of(document) == sentences
     assert_trees(document.sentences)
+
+
+@pytest.mark.parametrize("direction", ["left", "right"])
+def test_saved_padding_is_not_taken_for_special_tokens(encoder, tmp_path, direction):
+    padded = shutil.copytree(encoder, tmp_path / "padded")
+    tokenizer = Tokenizer.from_file(str(padded / "tokenizer.json"))
+    tokenizer.enable_padding(direction=direction, pad_id=1, length=12)
+    tokenizer.save(str(padded / "tokenizer.json"))
+    assert load_subwords(str(padded), 256) == load_subwords(str(encoder), 256)
 
 
 def test_words_become_subwords_as_text(encoder):

@@ -1,6 +1,7 @@
 import json
 import logging
 import re
+import shutil
 
 import pytest
 import torch
@@ -8,6 +9,7 @@ from helpers import (
     BRIEF,
     CLEAN,
     INPUTS,
+    ROOT,
     TINY,
     TINY_PAPER,
     as_options,
@@ -21,7 +23,7 @@ import headwise
 from headwise import HeadwiseError
 from headwise.model.folder import read_model
 from headwise.training.api import start
-from headwise.training.data.treebank import raw_text
+from headwise.training.data.treebank import load_treebank, paragraphs_of, raw_text
 from headwise.training.job import Job
 from headwise.training.networks.graph import stored_parameters
 from headwise.training.recipes import load_recipe
@@ -253,6 +255,79 @@ def test_bad_gold_is_refused_before_training(name, cause, tmp_path):
 def test_errors_in_gold_name_the_word(old, new, message, tmp_path):
     with pytest.raises(HeadwiseError, match=message):
         train_on(CLEAN.read_text(encoding="utf-8").replace(old, new), tmp_path)
+
+
+def treebank_of(text, folder):
+    (folder / "train.conllu").write_text(text, encoding="utf-8")
+    return load_treebank([folder / "train.conllu"], None, None, None)
+
+
+def test_typos_get_a_warning_each(tmp_path, caplog):
+    text = toy_treebank(30).replace("\tNOUN\t", "\tNUON\t", 1).replace("nsubj", "nsbuj", 2)
+    treebank_of(text.replace("\t3\tobl", "\t_\t_").replace("\tPUNCT\t", "\t_\t"), tmp_path)
+    where = f"{tmp_path / 'train.conllu'}, line 4 (sent_id 0)"
+    assert caplog.messages == [
+        f"{where}: unknown UPOS 'NUON'; did you mean 'NOUN'? (kept as it is, on 1 word)",
+        f"{where}: unknown relation 'nsbuj'; did you mean 'nsubj'? (kept as it is, on 2 words)",
+    ]
+
+
+def test_another_scheme_gets_no_warning(tmp_path, caplog):
+    text = toy_treebank(30)
+    for ours, other in {
+        "NOUN": "NN",
+        "DET": "ART",
+        "det": "NK",
+        "nsubj": "SB",
+        "obj": "OA",
+    }.items():
+        text = text.replace(f"\t{ours}\t", f"\t{other}\t")
+    treebank_of(text, tmp_path)
+    assert caplog.messages == []
+
+
+def test_a_sentence_keeps_its_side_as_the_file_grows_and_is_corrected(tmp_path):
+    def sides(text):
+        treebank = treebank_of(text, tmp_path)
+        return [{s.text.replace(" ", "") for s in side} for side in (treebank.train, treebank.dev)]
+
+    train, dev = sides(toy_treebank(300))
+    assert (15 < len(dev) < 45, train & dev) == (True, set())
+    corrected = re.sub(r"\d+-\d+\t\w+'s\t.*\n", "", toy_treebank(300)).replace("\tobl", "\tiobj")
+    later_train, later_dev = sides(toy_treebank(7, 1) + corrected + toy_treebank(200, 2))
+    assert (train < later_train, dev < later_dev) == (True, True)
+
+
+def test_holding_out_keeps_the_ends_of_paragraphs(tmp_path):
+    treebank = treebank_of(toy_treebank(300), tmp_path)
+    for side in (treebank.train, treebank.dev):
+        inner = [int(s.sent_id) for paragraph in paragraphs_of(side) for s in paragraph[:-1]]
+        assert {number % 4 for number in inner} == {0, 1, 2}
+
+
+def test_a_released_run_resumes_on_its_own_split(tmp_path, caplog):
+    stored = ROOT / "tests" / "stored" / "format-1"
+    output, data = shutil.copytree(stored / "unfinished", tmp_path / "run"), stored / "train.conllu"
+    lengths = [len(sentence.words) for sentence in headwise.read(data)]
+    job = Job(train=[data], output=output, recipe=stored / "recipe.toml", resume=True, threads=1)
+
+    def stop(stage, progress):
+        if stage == "sentences" and progress > 0.8:
+            raise Stop
+
+    for _ in range(2):
+        with caplog.at_level(logging.INFO, "headwise"), pytest.raises(Stop):
+            start(job, stop)
+    assert caplog.text.count(f" {sum(lengths[9::10])} for dev") == 2
+    by_text = load_treebank([data], None, None, None).dev
+    assert sum(len(sentence.words) for sentence in by_text) != sum(lengths[9::10])
+
+
+def test_a_model_that_cannot_split_sentences_comes_with_a_warning(toy, tmp_path, caplog):
+    """Its training data has no sentence that ends before its paragraph does."""
+    text = toy_treebank(30).replace("# sent_id", "# newpar\n# sent_id")
+    train_on(text, tmp_path, dev=toy / "dev.conllu")
+    assert "splits raw text into sentences badly" in caplog.text
 
 
 def test_the_command_shows_dev_scores_and_overwrites_nothing(toy, tmp_path):

@@ -63,6 +63,9 @@ def load_subwords(name: str, window: int) -> Subwords:
         if config.is_encoder_decoder:
             raise ValueError("it has a decoder too")
         tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        # A tokenizer keeps the padding and truncation that it was saved with.
+        tokenizer.backend_tokenizer.no_padding()
+        tokenizer.backend_tokenizer.no_truncation()
         probe = tokenizer.backend_tokenizer.encode("a")
         text = [index for index, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         before, after = probe.ids[: text[0]], probe.ids[text[-1] + 1 :]

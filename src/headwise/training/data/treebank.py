@@ -1,19 +1,24 @@
 """Gold data: read, checked before any training, and split."""
 
 import hashlib
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from headwise.batch import Batch
 from headwise.decoding.trees import word_on_cycle
-from headwise.document import UNSET, Sentence, origin_of, place, spell
+from headwise.document import Sentence, origin_of, place, spell
 from headwise.errors import InputError
 from headwise.formats import read
 from headwise.formats.conll import format_conllu
 from headwise.formats.files import StrPath, source_name
 from headwise.inference.flow import check_words
+from headwise.training.data.holding_out import Split, has_arcs, hold_out_by_text, opens_paragraph
+from headwise.training.data.typos import likely_typos
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,11 @@ def count_words(sentences: Sequence[Sentence]) -> int:
 
 
 def load_treebank(
-    train: Sequence[StrPath], dev: StrPath | None, encoding: str | None, input_column: str | None
+    train: Sequence[StrPath],
+    dev: StrPath | None,
+    encoding: str | None,
+    input_column: str | None,
+    hold_out: Callable[[Sequence[Sentence]], Split] = hold_out_by_text,
 ) -> Treebank:
     if not train:
         raise InputError("no training file was given")
@@ -39,7 +48,7 @@ def load_treebank(
         sentences = list(read(path, encoding=encoding))
         if not sentences:
             raise InputError(f"{source_name(path)}: no sentences")
-        if not _has_arcs(sentences):
+        if not has_arcs(sentences):
             raise InputError(f"{source_name(path)}: no word has a HEAD and a DEPREL to learn from")
         digest = hashlib.sha256()
         for sentence in sentences:
@@ -52,9 +61,11 @@ def load_treebank(
         sources.append(
             {"role": role, "name": Path(path).name, **size, "sha256": digest.hexdigest()}
         )
+    for message in likely_typos(parts["train"] + parts["dev"]):
+        log.warning("%s", message)
     if not dev:
-        parts["train"], parts["dev"] = _hold_out(parts["train"])
-        if not all(map(_has_arcs, parts.values())):
+        parts["train"], parts["dev"] = hold_out(parts["train"])
+        if not all(map(has_arcs, parts.values())):
             raise InputError(f"{source_name(train[0])}: too few arcs to hold some out; add --dev")
     return Treebank(parts["train"], parts["dev"], sources)
 
@@ -77,31 +88,14 @@ def _check_tree(sentence: Sentence) -> None:
         raise refuse(word_id, f"the heads form a cycle through word {word_id}")
 
 
-def _has_arcs(sentences: Sequence[Sentence]) -> bool:
-    words = (word for sentence in sentences for word in sentence.words)
-    return any(word.head is not None and word.deprel != UNSET for word in words)
-
-
 def marks_spaces(sentences: Sequence[Sentence]) -> bool:
     return not all(token.space_after for sentence in sentences for token in sentence.tokens)
-
-
-def _hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """A tenth, in runs spread over the data, so that it has every genre and running text."""
-    if len(sentences) < 10:
-        return sentences[:-1] or sentences, sentences[-1:]
-    run = min(10, max(1, len(sentences) // 200))
-    parts: tuple[list[Sentence], list[Sentence]] = [], []
-    for index, sentence in enumerate(sentences):
-        parts[index // run % 10 == 9].append(sentence)
-    return parts
 
 
 def paragraphs_of(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
     paragraphs: list[list[Sentence]] = []
     for sentence in sentences:
-        marks = (comment.lstrip("# ") for comment in sentence.comments)
-        if not paragraphs or any(mark.startswith(("newpar", "newdoc")) for mark in marks):
+        if not paragraphs or opens_paragraph(sentence):
             paragraphs.append([])
         paragraphs[-1].append(sentence)
     return paragraphs
