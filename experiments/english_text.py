@@ -1,14 +1,16 @@
 """The raw text that the English teacher parses, and what is held out to test other genres."""
 
 import random
+from functools import partial
+from statistics import fmean
 
 from common import CACHE, data_folder
 
 from headwise.formats.files import read_lines
 from headwise.formats.writing import open_output
 
-# Thousands of words between spaces. Edited prose gets far more than its share of the sources,
-# since the treebank has only web text.
+# The first round, in thousands of words between spaces. Edited prose gets far more than its share
+# of the sources, since the treebank has only web text.
 THOUSANDS = {
     "wikinews": 170,
     "onestop": 130,
@@ -36,6 +38,10 @@ THOUSANDS = {
 }
 HELD_OUT = {"News": "wikinews", "Encyclopaedic": "gap", "Fiction": "fiction-fitzgerald"}
 HELD_OUT_WORDS = 10_000
+# In the second round. Talk is always in doubt, so less of it is offered.
+CANDIDATES = {"changelog": 120, "casino": 100, "banking77": 60}
+EDITED = {"wikinews", "onestop", "ntrex", "wikisplit", "gap", "xquad", "sotu", "fiction-fitzgerald"}
+EDITED_WEIGHT, LONGEST, BAND_WORDS = 1.4, 70, 150_000
 
 
 def first_words(paragraphs, words):
@@ -53,12 +59,43 @@ def split(source):
     return paragraphs[: len(paragraphs) - len(held_out)], held_out[::-1]
 
 
+def shuffled(source):
+    """The paragraphs of the first round, and the others."""
+    paragraphs, _ = split(source)
+    random.Random(1).shuffle(paragraphs)
+    first = list(first_words(paragraphs, 1000 * THOUSANDS[source]))
+    return first, paragraphs[len(first) :]
+
+
+def written(name, paragraphs):
+    path = CACHE / "english-text" / f"{name}.txt"
+    if not path.exists():
+        with open_output(path) as file:
+            file.write("\n\n".join(paragraphs()))
+    return path
+
+
 def sampled_files():
-    for source, thousands in THOUSANDS.items():
-        path = CACHE / "english-text" / f"{source}.txt"
-        if not path.exists():
-            paragraphs, _ = split(source)
-            random.Random(1).shuffle(paragraphs)
-            with open_output(path) as file:
-                file.write("\n\n".join(first_words(paragraphs, 1000 * thousands)))
-        yield path
+    return [written(source, lambda s=source: shuffled(s)[0]) for source in THOUSANDS]
+
+
+def doubts(parser, source):
+    """For each sentence that the first round left, the share of its arcs that may be wrong."""
+    paragraphs = first_words(shuffled(source)[1], 1000 * CANDIDATES.get(source, 400))
+    for sentence in (s for document in parser.pipe(paragraphs) for s in document.sentences):
+        if 3 <= len(sentence.words) <= LONGEST:
+            right = fmean(word.confidence * word.label_confidence for word in sentence.words)
+            yield f"{(1 - right) * (EDITED_WEIGHT if source in EDITED else 1):.4f}\t{sentence.text}"
+
+
+def doubtful_files(parser, bands):
+    """The sentences from which the parser has most to learn, the most doubtful first."""
+    files = [written(f"{name}-doubts", partial(doubts, parser, name)) for name in THOUSANDS]
+    rows = sorted((line for path in files for _, line in read_lines(path) if line), reverse=True)
+    texts, paths = (row.partition("\t")[2] for row in rows), []
+    for band in range(1, bands + 1):
+        sentences = list(first_words(texts, BAND_WORDS))
+        # Or each file of the store would hold sentences of one kind.
+        random.Random(band).shuffle(sentences)
+        paths.append(written(f"doubtful-{band}", sentences.copy))
+    return paths

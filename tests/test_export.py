@@ -1,8 +1,10 @@
 """The ONNX graphs against PyTorch."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from helpers import TINY, TINY_PAPER
@@ -70,3 +72,16 @@ def test_the_export_check_passes_the_same_weights_and_fails_others(fast_model, t
     network.labels.bias.data[0] += 0.1
     with pytest.raises(headwise.HeadwiseError, match="labels differ"):
         check_export(model, network, {}, sentences)
+
+
+def test_each_weight_is_stored_once(fast_model):
+    stored = Counter(
+        tensor.name
+        for name, content in read_model(fast_model).files.items()
+        if name.startswith(("encoder.", "labeller."))
+        for tensor in onnx.load_from_string(content).graph.initializer
+        if np.prod(tensor.dims) > 200
+    )
+    assert stored["encoder.layers.0.0.weight_ih_l0"] == 1
+    assert set(stored.values()) == {1}
+    assert not [name for name in stored if name.startswith("_")]

@@ -49,7 +49,7 @@ class Checker:
         rows = np.flatnonzero(self.is_uncrossed[labels] & (abs(heads - layout.positions) > 1))
         if len(rows):
             # In the padding and at the root, arcs that lead nowhere.
-            others = np.tile(np.arange(layout.lengths.max()), (len(layout.lengths), 1))
+            others = np.arange(layout.lengths.max())[None].repeat(len(layout.lengths), axis=0)
             others[layout.sequences, layout.positions] = heads
             faulty[rows] |= crossing(
                 layout.positions[rows], heads[rows], others[layout.sequences[rows]]
@@ -62,6 +62,6 @@ def crossing(words: Indices, heads: Indices, others: Indices) -> NDArray[np.bool
     low, high = np.minimum(words, heads)[:, None], np.maximum(words, heads)[:, None]
     positions = np.arange(others.shape[1])
     # Below zero between the arc's ends, above zero outside them.
-    sides = [np.sign((ends - low) * (ends - high)) for ends in (positions, others)]
-    crosses: NDArray[np.bool_] = (sides[0] * sides[1] < 0).any(axis=1)
+    sides = [(ends - low) * (ends - high) for ends in (positions, others)]
+    crosses: NDArray[np.bool_] = (sides[0] * sides[1]).min(axis=1) < 0
     return crosses

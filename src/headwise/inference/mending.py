@@ -24,63 +24,68 @@ class Draft(NamedTuple):
     heads: Indices
     label_scores: Floats
     labels: Indices
-    # The relations that were given, as -1 where they are unknown to the model.
+    # Whether the relation was given. One that the model does not know is -1.
     is_kept: NDArray[np.bool_]
 
 
 def mend_one(draft: Draft, faulty: Indices, checker: Checker, labeller: Labeller) -> bool:
-    """Give one of the faulty words another relation or head. False if none can change.
-
-    A word's scores change with its head, so that the tree is still the best under them.
-    """
-    words, heads = np.array([(w, h) for w in faulty for h in _heads_to_try(draft, w, checker)]).T
-    scores = labeller(words, heads)
+    """Give one of the faulty words another head or relation. False if none can change."""
+    for word in faulty[checker.is_uncrossed[draft.labels[faulty]]]:
+        if heads := _other_heads(draft, word, checker):
+            _move(draft, word, heads[0])
+            return True
+    arcs = [(w, h) for w in faulty for h in (draft.heads[w], *_other_heads(draft, w, checker))]
+    words, new_heads = np.array(arcs).T
+    scores = labeller(words, new_heads)
     chances = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-    chances += draft.head_scores[words, heads][:, None]
-    stays = heads == draft.heads[words]
+    chances += draft.head_scores[words, new_heads][:, None]
+    stays = new_heads == draft.heads[words]
     now = np.zeros(len(draft.heads), np.float32)
     now[words[stays]] = chances[stays, draft.labels[words[stays]]]
-    gains = np.where(_allowed(draft, words, heads, checker), chances - now[words, None], -np.inf)
-    at, label = np.unravel_index(gains.argmax(), gains.shape)
+    gains = np.where(
+        _allowed(draft, words, new_heads, checker), chances - now[words, None], -np.inf
+    )
+    at, label = divmod(int(gains.argmax()), gains.shape[1])
     if gains[at, label] == -np.inf:
         return False
-    word, head, row = words[at], heads[at], draft.head_scores[words[at]]
     if not stays[at]:
-        row -= row[head]
-        np.minimum(row, -MARGIN, out=row)
-        row[head] = 0
-    draft.heads[word], draft.labels[word], draft.label_scores[word] = head, label, scores[at]
+        _move(draft, words[at], new_heads[at])
+    draft.labels[words[at]], draft.label_scores[words[at]] = label, scores[at]
     return True
 
 
-def _heads_to_try(draft: Draft, word: int, checker: Checker) -> list[int]:
-    """Its own, and the likeliest under which the tree stays one, if need be without crossing."""
-    own, count = int(draft.heads[word]), len(draft.heads)
-    ancestors = np.concatenate([[0], draft.heads])
-    ancestors[word + 1] = word + 1
-    for _ in range(count.bit_length()):
-        ancestors = ancestors[ancestors]
-    possible = (ancestors != word + 1) & (draft.head_scores[word] > -np.inf)
-    possible[[0, own]] = False
-    heads = np.flatnonzero(possible)
+def _move(draft: Draft, word: int, head: int) -> None:
+    """The word's scores change too, so that the new head is its best."""
+    row = draft.head_scores[word]
+    row -= row[head]
+    np.minimum(row, -MARGIN, out=row)
+    row[head], draft.heads[word] = 0, head
+
+
+def _other_heads(draft: Draft, word: int, checker: Checker) -> list[int]:
+    """The likeliest under which the tree stays one, and if need be without a crossing."""
+    tree, scores, found = [0, *draft.heads.tolist()], draft.head_scores[word], []
+    candidates = (-scores).argsort()[: np.count_nonzero(scores > -np.inf)]
     if checker.is_uncrossed[draft.labels[word]]:
-        heads = heads[~_crosses(draft, np.full(len(heads), word), heads)]
-    likeliest = heads[np.argsort(-draft.head_scores[word, heads])[:HEADS_TRIED]]
-    return [own, *likeliest.tolist()] if own else [own]
-
-
-def _crosses(draft: Draft, words: Indices, heads: Indices) -> NDArray[np.bool_]:
-    return crossing(words + 1, heads, np.concatenate([[0], draft.heads])[None])
+        candidates = candidates[~crossing(np.array([word + 1]), candidates, np.array([tree]))]
+    for head in candidates.tolist() if tree[word + 1] else ():
+        above = head
+        while above and above != word + 1:
+            above = tree[above]
+        if head and not above and head != tree[word + 1]:
+            found.append(head)
+            if len(found) == HEADS_TRIED:
+                break
+    return found
 
 
 def _allowed(draft: Draft, words: Indices, heads: Indices, checker: Checker) -> NDArray[np.bool_]:
     """[arc, label]."""
-    groups, uncrossed = checker.group_of[:-1], checker.is_uncrossed[:-1]
+    groups, own = checker.group_of[:-1], draft.labels[words, None]
     siblings = (draft.heads == heads[:, None]) & (np.arange(len(draft.heads)) != words[:, None])
     taken = siblings @ (checker.group_of[draft.labels, None] == groups) & (groups > 0)
-    allowed: NDArray[np.bool_] = ~taken & ~(_crosses(draft, words, heads)[:, None] & uncrossed)
-    own = draft.labels[words, None]
-    # Punctuation is moved, and never relabelled to get around the constraint.
+    # Punctuation is only ever moved, and nothing becomes punctuation.
     is_fixed = draft.is_kept[words, None] | checker.is_uncrossed[own]
-    allowed &= ~is_fixed | (np.arange(len(groups)) == own)
+    is_open = ~is_fixed | (np.arange(len(groups)) == own)
+    allowed: NDArray[np.bool_] = ~taken & is_open & ~checker.is_uncrossed[:-1]
     return allowed

@@ -122,8 +122,9 @@ class HeadSelector:
             if label != UNSET:
                 is_kept[row], trees.labels[row] = True, self._label_ids.get(label, -1)
         faulty = checker.faults(trees.heads, trees.labels, trees.layout)
+        spans = trees.spans()
         for index in set(trees.layout.sequences[faulty].tolist()):
-            span = trees.spans()[index]
+            span = spans[index]
             rest = (rows[span] for rows in (trees.heads, trees.label_scores, trees.labels, is_kept))
             draft = Draft(rows_of(trees.head_scores, span), *rest)
             self._mend(trees, span, trees.decoders[index], draft, checker)
@@ -137,10 +138,9 @@ class HeadSelector:
         layout = Layout.of([len(draft.heads)], root=True)
         for _ in range(MOST_MENDS):
             faulty = np.flatnonzero(checker.faults(draft.heads, draft.labels, layout))
-            before = draft.heads.copy()
             if not (len(faulty) and mend_one(draft, faulty[:MOST_MENDS], checker, labeller)):
                 return
-            if (draft.heads != before).any():
+            if decoder == "eisner" or (draft.head_scores.argmax(axis=1) != draft.heads).any():
                 # Other words may now have better heads, or need them for a projective tree.
                 best = np.array(decode(matrix_of(trees.head_scores, span), decoder))
                 if len(moved := np.flatnonzero(best != draft.heads)):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from headwise.batch import Batch
 from headwise.document import UNSET
-from headwise.inference.network import Floats
+from headwise.inference.network import Floats, Indices
 from headwise.inference.selection import ScoredTrees
 from headwise.model.cache import FormCache
 from headwise.model.lemma_evidence import LemmaEvidence
@@ -44,31 +44,38 @@ class Tagger:
         self._table = np.array(self._tags, dtype=str).reshape(-1, len(TAG_COLUMNS))
         self._by_column = np.array(self._tags, dtype=object).reshape(self._table.shape).T.copy()
         self._learned: list[bool] = (self._table != UNSET).any(axis=0).tolist()
-        self._lemmas = FormCache(self._lemma)
+        self._lemmas = FormCache(self._lemma_by_ids)
 
     def tag(self, columns: TagColumns, trees: ScoredTrees, *, keep: bool) -> None:
         encoding, words, cells = trees.encoding, trees.words, trees.layout.cells()
-        tags = columns.tags[:, words]
+        # For each word, the id of its tag, or -1 if that is not the model's own.
+        ids = np.full(len(words), -1)
         if encoding.tags is not None:
-            given, tags = tags, self._by_column[:, encoding.tags.argmax(axis=1)[cells]]
+            ids = encoding.tags.argmax(axis=1)[cells]
+            tags = self._by_column[:, ids]
             if keep or not all(self._learned):
+                given = columns.tags[:, words]
                 for at in np.flatnonzero((given != UNSET).any(axis=0)):
-                    scores = encoding.tags[cells[at]]
-                    tags[:, at] = self._merged(
-                        tuple(given[:, at]), tuple(tags[:, at]), scores, keep
-                    )
+                    best, scores = self._tags[ids[at]], encoding.tags[cells[at]]
+                    tags[:, at] = tag = self._merged(tuple(given[:, at]), best, scores, keep)
+                    ids[at] = ids[at] if tag == best else -1
             columns.tags[:, words] = tags
         if encoding.lemma_rules is not None:
-            forms, rules = columns.forms[words].tolist(), encoding.lemma_rules.argmax(axis=1)[cells]
-            keys = zip(forms, *tags.tolist(), rules.tolist(), strict=True)
-            lemmas = list(map(self._lemmas.__getitem__, keys))
-            if not all(lemmas):
-                lemmas = [
-                    lemma or self._best_fitting(form, encoding.lemma_rules[cell])
-                    for lemma, form, cell in zip(lemmas, forms, cells.tolist(), strict=True)
-                ]
+            lemmas = self._lemmatize(columns, words, ids, encoding.lemma_rules, cells)
             is_open = columns.lemmas[words] == UNSET if keep else slice(None)
-            columns.lemmas[words[is_open]] = np.array(lemmas, dtype=object)[is_open]
+            columns.lemmas[words[is_open]] = lemmas[is_open]
+
+    def _lemmatize(
+        self, columns: TagColumns, words: Indices, tags: Indices, scores: Floats, cells: Indices
+    ) -> NDArray[np.object_]:
+        forms, rules = columns.forms[words].tolist(), scores.argmax(axis=1)[cells]
+        keys = zip(forms, tags.tolist(), rules.tolist(), strict=True)
+        lemmas = np.fromiter(map(self._lemmas.__getitem__, keys), object, len(forms))
+        for at in np.flatnonzero(~lemmas.astype(bool)):
+            form, tag = forms[at], tuple(columns.tags[:, words[at]])
+            lemma = self._lemma(form, tag, rules[at])
+            lemmas[at] = lemma or self._best_fitting(form, scores[cells[at]])
+        return lemmas
 
     def _merged(self, given: Tag, best: Tag, scores: Floats, keep: bool) -> Tag:
         """The word's own values where they stay, and the likeliest that go with them elsewhere."""
@@ -84,10 +91,13 @@ class Tagger:
         )
         return upos, xpos, feats
 
-    def _lemma(self, key: tuple[str, str, str, str, int]) -> str | None:
-        form, upos, xpos, feats, rule = key
-        return look_up(self._dictionary, form, upos, xpos) or self._evidence.lemma(
-            form, (upos, xpos, feats), self._rules[rule], self._rules
+    def _lemma_by_ids(self, key: tuple[str, int, int]) -> str | None:
+        form, tag, rule = key
+        return None if tag < 0 else self._lemma(form, self._tags[tag], rule)
+
+    def _lemma(self, form: str, tag: Tag, rule: int) -> str | None:
+        return look_up(self._dictionary, form, tag[0], tag[1]) or self._evidence.lemma(
+            form, tag, self._rules[rule], self._rules
         )
 
     def _best_fitting(self, form: str, scores: Floats) -> str:

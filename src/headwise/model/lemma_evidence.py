@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -74,21 +74,22 @@ class LemmaEvidence:
             return form
         if habits.keeps_capitals and best.casing == "lower":
             best = best._replace(casing="keep")
-        others = [rules[id] for id in habits.rules if id < len(rules)]
+        others = (rules[id] for id in habits.rules if id < len(rules))
         lemma = self._choose(form, tag[0], habits.uninflected, best, others)
         for mark in habits.separators:
             lemma = lemma and without_separator(lemma, mark)
         return lemma
 
     def _choose(
-        self, form: str, upos: str, uninflected: bool, best: LemmaRule, others: list[LemmaRule]
+        self, form: str, upos: str, uninflected: bool, best: LemmaRule, others: Iterable[LemmaRule]
     ) -> str | None:
         cased, own, lemmas = CASINGS[best.casing], plain(form), self._known.get(upos, frozenset())
-        lower, chosen = own.lower(), best.apply(form)
+        lower = own.lower()
         if uninflected and lower in lemmas:
             return cased(own)
         if listed := self.inflected.get(upos, {}).get(lower):
             return cased(listed)
+        chosen = best.apply(form)
         if chosen and (chosen.lower() in lemmas or (uninflected and not best.edits)):
             return chosen
         fitting = [cased(lemma) for rule in (best, *others) if (lemma := rule.apply(form))]

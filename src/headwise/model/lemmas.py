@@ -40,11 +40,13 @@ class LemmaRule(NamedTuple):
     @property
     def edits(self) -> bool:
         """Whether it changes more than the case."""
-        return any(self[:4])
+        return self[:4] != ("", "", "", "")
 
     def apply(self, form: str) -> str | None:
         """The lemma, or None if the rule does not fit this form."""
         form = plain(form)
+        if form and not self.edits:
+            return CASINGS[self.casing](form).strip()
         start, end = len(self.old_prefix), len(form) - len(self.old_suffix)
         if start >= end or (form[:start].lower(), form[end:].lower()) != (self[0], self[2]):
             return None
