@@ -24,7 +24,7 @@ STAGES = {
     "Tokens and sentences": "headwise.inference.engine:Engine.segment",
     "Features": "headwise.model.features:Featurizer.of_batch",
     "Encoder, with its head and tag scores": "headwise.inference.sessions:OnnxNetwork.encode",
-    "Greedy heads, tree checks and repair": "headwise.inference.selection:HeadSelector._choose_heads",
+    "Greedy heads, and repair": "headwise.inference.selection:HeadSelector._choose_heads",
     "Labels": "headwise.inference.selection:HeadSelector.choose_labels",
     "Constraints": "headwise.inference.selection:HeadSelector._constrain",
     "Tags and lemmas": "headwise.inference.tagger:Tagger.tag",

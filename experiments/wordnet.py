@@ -1,4 +1,4 @@
-"""WordNet's lemmas and irregular forms, as a file for `--lexicon`. Debian has it as wordnet-base."""
+"""WordNet's lemmas and irregular forms, for `--lexicon`. Debian's package is wordnet-base."""
 
 import os
 from pathlib import Path

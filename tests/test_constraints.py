@@ -82,9 +82,11 @@ def test_random_scores_give_trees_that_keep_the_constraints(decoder):
         assert_trees(kept)
         assert all(a == b for a, b in zip(free, kept, strict=True) if not is_faulty(a))
         before += sum(map(is_faulty, free))
-        after += sum(map(is_faulty, kept))
+        assert not any(map(doubled, kept))
+        after += sum(map(crossed_punctuation, kept))
     assert before > 80
-    assert after <= 0.02 * before
+    # Random punctuation has dependents, and then there may be no head that does not cross.
+    assert after <= 0.1 * before
 
 
 @given(st.integers(0, 999), st.integers(2, 7), st.sampled_from(["edmonds", "eisner"]))

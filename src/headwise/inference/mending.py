@@ -26,15 +26,20 @@ class Draft(NamedTuple):
     labels: Indices
     # Whether the relation was given. One that the model does not know is -1.
     is_kept: NDArray[np.bool_]
+    is_projective: bool
 
 
-def mend_one(draft: Draft, faulty: Indices, checker: Checker, labeller: Labeller) -> bool:
+def mend_one(
+    draft: Draft, faulty: Indices, checker: Checker, labeller: Labeller, may_move: bool
+) -> bool:
     """Give one of the faulty words another head or relation. False if none can change."""
-    for word in faulty[checker.is_uncrossed[draft.labels[faulty]]]:
+    for word in faulty[checker.is_uncrossed[draft.labels[faulty]] & may_move]:
         if heads := _other_heads(draft, word, checker):
             _move(draft, word, heads[0])
             return True
-    arcs = [(w, h) for w in faulty for h in (draft.heads[w], *_other_heads(draft, w, checker))]
+    arcs = [(word, draft.heads[word]) for word in faulty]
+    if may_move:
+        arcs += [(word, head) for word in faulty for head in _other_heads(draft, word, checker)]
     words, new_heads = np.array(arcs).T
     scores = labeller(words, new_heads)
     chances = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
@@ -66,7 +71,7 @@ def _other_heads(draft: Draft, word: int, checker: Checker) -> list[int]:
     """The likeliest under which the tree stays one, and if need be without a crossing."""
     tree, scores, found = [0, *draft.heads.tolist()], draft.head_scores[word], []
     candidates = (-scores).argsort()[: np.count_nonzero(scores > -np.inf)]
-    if checker.is_uncrossed[draft.labels[word]]:
+    if draft.is_projective or checker.is_uncrossed[draft.labels[word]]:
         candidates = candidates[~crossing(np.array([word + 1]), candidates, np.array([tree]))]
     for head in candidates.tolist() if tree[word + 1] else ():
         above = head

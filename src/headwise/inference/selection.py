@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from headwise.batch import Batch
 from headwise.decoding import decode, needs_repair
-from headwise.decoding.trees import are_trees
+from headwise.decoding.trees import are_trees, is_projective_tree
 from headwise.document import UNSET
 from headwise.errors import InputError
 from headwise.inference.constraints import Checker, Constraints
@@ -23,8 +23,9 @@ from headwise.model.vocabulary import Vocabulary
 GROUP_WORDS = 640
 # Up to here, checking each tree on its own is faster than checking the group at once.
 FEW_WORDS = 64
-# It bounds the work on a sentence that is no language at all.
-MOST_MENDS = 8
+# They bound the work on a sentence that is no language at all. A new head can cause new faults,
+# so the last mends only change relations.
+MOST_MENDS, MOST_MOVES = 12, 6
 
 
 class ScoredTrees(NamedTuple):
@@ -126,7 +127,9 @@ class HeadSelector:
         for index in set(trees.layout.sequences[faulty].tolist()):
             span = spans[index]
             rest = (rows[span] for rows in (trees.heads, trees.label_scores, trees.labels, is_kept))
-            draft = Draft(rows_of(trees.head_scores, span), *rest)
+            draft = Draft(
+                rows_of(trees.head_scores, span), *rest, trees.decoders[index] == "eisner"
+            )
             self._mend(trees, span, trees.decoders[index], draft, checker)
 
     def _mend(
@@ -136,11 +139,16 @@ class HeadSelector:
             return self.label_some(trees, span.start + words, heads)[0]
 
         layout = Layout.of([len(draft.heads)], root=True)
-        for _ in range(MOST_MENDS):
+        for turn in range(MOST_MENDS):
             faulty = np.flatnonzero(checker.faults(draft.heads, draft.labels, layout))
-            if not (len(faulty) and mend_one(draft, faulty[:MOST_MENDS], checker, labeller)):
+            may_move = turn < MOST_MOVES
+            if not (
+                len(faulty) and mend_one(draft, faulty[:MOST_MENDS], checker, labeller, may_move)
+            ):
                 return
-            if decoder == "eisner" or (draft.head_scores.argmax(axis=1) != draft.heads).any():
+            if (draft.head_scores.argmax(axis=1) != draft.heads).any() or (
+                draft.is_projective and not is_projective_tree(draft.heads.tolist())
+            ):
                 # Other words may now have better heads, or need them for a projective tree.
                 best = np.array(decode(matrix_of(trees.head_scores, span), decoder))
                 if len(moved := np.flatnonzero(best != draft.heads)):

@@ -93,7 +93,7 @@ class LemmaEvidence:
         if chosen and (chosen.lower() in lemmas or (uninflected and not best.edits)):
             return chosen
         fitting = [cased(lemma) for rule in (best, *others) if (lemma := rule.apply(form))]
-        for lemma in fitting:
+        for lemma in (*fitting, cased(own)):
             if lemma.lower() in lemmas:
                 return lemma
         # The raw text attests every form, so there a word is no evidence for itself.
