@@ -74,7 +74,7 @@ def is_faulty(sentence):
 
 @pytest.mark.parametrize("decoder", ["edmonds", "eisner"])
 def test_random_scores_give_trees_that_keep_the_constraints(decoder):
-    before = after = 0
+    before = 0
     for seed in range(60):
         given = [blank(size) for size in range(1, 8)]
         free = annotated(seed, given, decoder, None).sentences()
@@ -83,10 +83,11 @@ def test_random_scores_give_trees_that_keep_the_constraints(decoder):
         assert all(a == b for a, b in zip(free, kept, strict=True) if not is_faulty(a))
         before += sum(map(is_faulty, free))
         assert not any(map(doubled, kept))
-        after += sum(map(crossed_punctuation, kept))
+        for sentence in filter(crossed_punctuation, kept):
+            # Unlike real punctuation it has dependents, and then every head may cross.
+            words = sentence.words
+            assert any(word.head and words[word.head - 1].deprel == "punct" for word in words)
     assert before > 80
-    # Random punctuation has dependents, and then there may be no head that does not cross.
-    assert after <= 0.1 * before
 
 
 @given(st.integers(0, 999), st.integers(2, 7), st.sampled_from(["edmonds", "eisner"]))

@@ -5,7 +5,7 @@ from headwise.document import Document, Sentence, Token, Word
 from headwise.errors import HeadwiseError, InputError, ModelError, UsageError
 from headwise.evaluation.scores import Scores, evaluate
 from headwise.formats import loads, read
-from headwise.formats.output import dumps, write
+from headwise.formats.output import dumps, table, write
 from headwise.inference.parser import Parser, load
 from headwise.render.drawing import draw
 from headwise.syntax.search import search
@@ -32,6 +32,7 @@ __all__ = [
     "marginals",
     "read",
     "search",
+    "table",
     "train",
     "write",
 ]

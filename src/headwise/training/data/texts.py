@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from headwise.errors import UsageError
-from headwise.formats import format_of
 from headwise.formats.files import StrPath, is_regular_file, read_pieces
 from headwise.formats.misreading import refusing_conll
-from headwise.inference.inputs import INPUT_FORMATS
+from headwise.formats.names import input_format
+from headwise.formats.prose import MARKUP_FORMATS, rewriters
 from headwise.tokenization.passages import read_passages
 
 _REMEDY = "a treebank goes after train or --gold"
@@ -19,8 +19,9 @@ class RawText:
         """Reads it through, so that a bad file shows before the work starts."""
         if path == "-" or (Path(path).exists() and not is_regular_file(path)):
             raise UsageError(f"{path}: training reads each text several times, so it needs files")
-        if format_of(path, "text", INPUT_FORMATS) != "text":
-            raise UsageError(f"{path}: TEXT is plain text; {_REMEDY}")
+        self._format = input_format(path)
+        if self._format not in ("text", *MARKUP_FORMATS):
+            raise UsageError(f"{path}: TEXT is plain text, Markdown or HTML; {_REMEDY}")
         self.path, self._encoding, self._line_paragraphs = path, encoding, line_paragraphs
         digest, self.characters = hashlib.sha256(), 0
         for piece in self.pieces():
@@ -29,9 +30,10 @@ class RawText:
         self.sha256 = digest.hexdigest()
 
     def pieces(self) -> Iterator[str]:
-        for piece in refusing_conll(
-            read_pieces(self.path, self._encoding), str(self.path), _REMEDY
-        ):
+        pieces = refusing_conll(read_pieces(self.path, self._encoding), str(self.path), _REMEDY)
+        for rewrite in rewriters(self._format, None):
+            pieces = (span.text for span in rewrite(pieces) if span and span.text)
+        for piece in pieces:
             yield piece + "\n\n" if self._line_paragraphs and piece[-1] in "\r\n" else piece
 
     def paragraphs(self) -> Iterator[str]:
