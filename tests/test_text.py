@@ -1,6 +1,7 @@
 """Raw text through the bundled model."""
 
 import json
+import random
 import subprocess
 from itertools import pairwise
 
@@ -69,16 +70,17 @@ def test_odd_text_gives_trees(parser, text):
 
 def test_a_long_token_is_read_in_bounded_pieces(parser, monkeypatch):
     """The work is linear if the network reads each character a bounded number of times."""
-    segmenter, read = parser._engine.segmenter, []
-    network = segmenter._token_network
+    reader, read = parser._engine.segmenter._reader, []
+    cutter = getattr(reader, "_tokenizer", reader)._cutter
+    network = cutter._network
 
     def counting(features, lengths):
         read.append(int(lengths.sum()))
         assert sum(read) < 400_000
         return network(features, lengths)
 
-    monkeypatch.setattr(segmenter, "_token_network", counting)
-    parser.parse("https://example.org/a?b=" + "★" * 100_000)
+    monkeypatch.setattr(cutter, "_network", counting)
+    parser.parse("".join(random.Random(1).choices("ab§~", k=100_000)))
     assert max(read) <= PASSAGE_CHARACTERS
     assert sum(read) >= 100_000
 

@@ -49,6 +49,7 @@ class Session:
         if provider not in self._session.get_providers():
             raise HeadwiseError("--device cuda: onnxruntime-gpu could not start CUDA")
         self._name = f"{model.name}: {file}"
+        self.inputs = {entry.name for entry in self._session.get_inputs()}
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> dict[str, Floats]:
@@ -114,6 +115,9 @@ class OnnxNetwork:
         return self._end_tokens(features=features, lengths=lengths)["scores"]
 
     def end_sentences(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Floats:
+        if "embeddings" not in self._end_sentences.inputs:
+            return self._end_sentences(features=features, lengths=lengths)["scores"]
+        # In format 1, it reads the parser's word vectors.
         embedded = self._embed(features=features[..., :-1])
         outputs = self._end_sentences(**embedded, features=features[..., -1:], lengths=lengths)
         return outputs["scores"]

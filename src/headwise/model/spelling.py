@@ -20,14 +20,22 @@ _PLAIN = str.maketrans(
 )
 _DIGIT = re.compile(r"\d")
 _REPEATS = re.compile(r"(.)\1\1+", re.DOTALL)
-_GRAPHEME = regex.compile(rf"\n|[{INVISIBLE_MARKS}]*(?!\n)\X[{INVISIBLE_MARKS}]*")
+# At each flag, \X alone would count all the flags before it.
+_CLUSTER = r"(?:\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X)"
+_GRAPHEME = regex.compile(rf"\n|[{INVISIBLE_MARKS}]*(?!\n){_CLUSTER}[{INVISIBLE_MARKS}]*")
+# Normalising sorts a run of marks in quadratic time. Unicode's stream-safe text has at most 30.
+MOST_MARKS = 30
+_MANY_MARKS = regex.compile(rf"([\p{{M}}\uff9e\uff9f]{{{MOST_MARKS}}})[\p{{M}}\uff9e\uff9f]++")
 
 
 def plain(form: str) -> str:
     """Straight quotes, ASCII dashes, composed accents, and no ligatures or wide forms."""
     if form.isascii():
         return form
-    return unicodedata.normalize("NFKC", form.translate(_PLAIN)) or form
+    text = form.translate(_PLAIN)
+    if len(text) > MOST_MARKS:
+        text = _MANY_MARKS.sub(r"\1", text)
+    return unicodedata.normalize("NFKC", text) or form
 
 
 def graphemes(text: str) -> list[str]:

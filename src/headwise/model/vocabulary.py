@@ -27,6 +27,12 @@ class Vocabulary:
     multiwords: dict[str, list[str]] = field(default_factory=dict)
     whole_chunks: list[str] = field(default_factory=list)
     grams: list[int] = field(default_factory=list)
+    # A segmenter of format 1 has none of the next five.
+    whole_endings: list[str] = field(default_factory=list)
+    split_words: list[str] = field(default_factory=list)
+    loose_marks: str = ""
+    word_uses: dict[str, str] = field(default_factory=dict)
+    cues: list[str] = field(default_factory=list)
     subwords: Subwords | None = None
 
     def to_json(self) -> bytes:

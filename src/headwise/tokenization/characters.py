@@ -60,14 +60,14 @@ def read_characters(texts: Sequence[str], whole_chunks: Container[str]) -> Chara
     joined = margin + "".join(blank_separators(text) + margin for text in texts)
     spelled, starts, ends = _plain_spelling(joined)
     lowered = _lower(spelled)
-    codes = _codes(lowered)
+    codes = codes_of(lowered)
     is_visible = codes > _SPACE
     visible, before_space = np.nonzero(is_visible)[0], ~is_visible[1:][is_visible[:-1]]
     # A run of spaces counts as one, and as none at the edge of a text.
     kept = codes != _SPACE
     solid = np.nonzero(kept)[0]
     kept[solid[:-1][is_visible[solid[:-1]] & is_visible[solid[1:]]] + 1] = True
-    codes, classes = codes[kept], _codes(character_classes(spelled))[kept]
+    codes, classes = codes[kept], codes_of(character_classes(spelled))[kept]
 
     chunks = lowered.split()
     lengths = np.fromiter(map(len, chunks), np.int64)
@@ -135,7 +135,7 @@ def _spell_cluster(cluster: str) -> str:
     return plain(cluster).replace(" ", "")[:_LONGEST_SPELLING]
 
 
-def _codes(text: str) -> NDArray[np.uint32]:
+def codes_of(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
 
 

@@ -15,10 +15,9 @@ from headwise.model.lemmas import LemmaRule, learn_dictionary, words_with_own_le
 from headwise.model.spelling import spelling_features, word_key
 from headwise.model.subwords import Subwords
 from headwise.model.vocabulary import Tag, Vocabulary
-from headwise.tokenization.lexicon import learn_grams, learn_whole_chunks
-from headwise.tokenization.multiwords import learn_multiwords
+from headwise.training.data.boundaries.corpus import Corpus
+from headwise.training.data.boundaries.dictionaries import with_format_1_segmenter, with_segmenter
 from headwise.training.data.texts import RawText
-from headwise.training.data.treebank import raw_text
 from headwise.training.recipes import AccurateRecipe, FastRecipe, PaperRecipe, Recipe
 
 MOST_LEMMA_RULES = 400
@@ -63,9 +62,8 @@ def build_vocabulary(
             input_column=recipe.tag_column,
             input_tags=sorted({getattr(word, recipe.tag_column) for word in words} - {UNSET}),
         ), pretrained
-    whole_chunks = learn_whole_chunks(sentences, initial.whole_chunks if initial else [])
     lemmatized = [word for word in words if word.lemma != UNSET]
-    return Vocabulary(
+    vocabulary = Vocabulary(
         words=known,
         labels=labels,
         root_labels=root_labels,
@@ -73,11 +71,11 @@ def build_vocabulary(
         tags=sorted({tag for word in words if (tag := tag_of(word))}),
         lemma_rules=_lemma_rules(lemmatized),
         lemmas=learn_dictionary(w for s in sentences for w in words_with_own_lemmas(s)),
-        multiwords=learn_multiwords(sentences, initial.multiwords if initial else {}),
-        whole_chunks=whole_chunks,
-        grams=learn_grams(raw_text(sentences), whole_chunks),
         subwords=initial.subwords if initial else _subwords(recipe),
-    ), pretrained
+    )
+    if recipe.segmenter_format == 1:
+        return with_format_1_segmenter(vocabulary, sentences, initial), pretrained
+    return with_segmenter(vocabulary, Corpus(sentences, texts), initial), pretrained
 
 
 def _subwords(recipe: Recipe) -> Subwords | None:

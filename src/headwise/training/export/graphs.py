@@ -12,14 +12,8 @@ from headwise.inference.sessions import OnnxNetwork
 from headwise.model.batching import Layout
 from headwise.model.features import Featurizer
 from headwise.model.folder import PRECISIONS, Model, graph_file
-from headwise.tokenization.lexicon import Lexicon
-from headwise.training.data.boundary_examples import (
-    RunningText,
-    sentence_sequences,
-    token_sequences,
-)
 from headwise.training.networks.accurate import AccurateNetwork
-from headwise.training.networks.boundaries import BoundaryNetwork
+from headwise.training.networks.boundaries import BoundaryNetwork, Format1SentenceNetwork
 from headwise.training.networks.graph import Graph, round_to_storage, share_weights
 from headwise.training.networks.layers import ParserNetwork
 
@@ -80,21 +74,14 @@ def check_export(
             _compare(name, *(getattr(side, name)[layout.cells()] for side in (ours, theirs)))
     ends = (ours.states, layout.cells(), layout.cells(arcs[2]), arcs[2] - layout.positions)
     _compare("labels", exported.label(*ends), parser.label(*ends))
-    if boundaries:
-        paragraphs = [RunningText([sentence]).as_given()[0] for sentence in sample]
-        for name, run, (rows, _, counts) in [
-            (
-                "tokens",
-                exported.end_tokens,
-                token_sequences(paragraphs, Lexicon((), vocabulary.grams)),
-            ),
-            ("sentences", exported.end_sentences, sentence_sequences(paragraphs, featurizer)),
-        ]:
-            if not counts:
-                continue
-            layout = Layout.of(counts)
-            scores = (f(layout.pad(rows), layout.lengths) for f in (run, boundaries[name].score))
-            _compare(name, *(side[layout.positions, layout.sequences] for side in scores))
+    for name, network in boundaries.items():
+        # Any ids that the network knows will do. Format 1 reads the parser's before its own.
+        ids = np.random.default_rng(0).integers(len(network.features.weight), size=features.shape)
+        if isinstance(network, Format1SentenceNetwork):
+            ids = np.concatenate([features, ids[..., :1]], axis=-1)
+        run = exported.end_tokens if name == "tokens" else exported.end_sentences
+        scores = (f(ids.astype(np.int32), layout.lengths) for f in (run, network.score))
+        _compare(name, *(side[layout.positions, layout.sequences] for side in scores))
 
 
 def _compare(name: str, exported: Floats, expected: Floats) -> None:

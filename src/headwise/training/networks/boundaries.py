@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from headwise.inference.network import Floats
-from headwise.tokenization.sentences import CONTEXTS
+from headwise.tokenization.format_1 import CONTEXTS
 from headwise.training.data.tensors import tensor_for
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.networks.graph import Graph
@@ -15,7 +15,7 @@ from headwise.training.recipes import BoundarySettings
 
 
 class BoundaryNetwork(nn.Module):
-    def __init__(self, settings: BoundarySettings, ids: int, classes: int) -> None:
+    def __init__(self, settings: BoundarySettings, ids: int, classes: int = 3) -> None:
         super().__init__()
         self.features = small_bag(ids, settings.embedding_size)
         self.dropout = Dropout(settings.dropout)
@@ -31,8 +31,14 @@ class BoundaryNetwork(nn.Module):
         return graph.embed(self.features, graph.input("features", np.int32, 3))
 
     def forward(self, features: Tensor, lengths: Tensor) -> Tensor:
-        scores: Tensor = self.output(self.encoder(self.dropout(self.embed(features)), lengths))
+        return self.classify(self.encoder(self.dropout(self.embed(features)), lengths))
+
+    def classify(self, states: Tensor) -> Tensor:
+        scores: Tensor = self.output(states)
         return scores
+
+    def emit_scores(self, graph: Graph, states: str) -> str:
+        return graph.linear(self.output, states)
 
     @torch.no_grad()
     def score(self, features: NDArray[np.int32], lengths: NDArray[np.int32]) -> Floats:
@@ -43,10 +49,30 @@ class BoundaryNetwork(nn.Module):
         graph = Graph(self)
         inputs, lengths = self.emit_inputs(graph), graph.input("lengths", np.int32, 1)
         states = self.encoder.emit(graph, inputs, lengths)
-        return graph.finish(scores=graph.linear(self.output, states))
+        return graph.finish(scores=self.emit_scores(graph, states))
 
 
 class SentenceNetwork(BoundaryNetwork):
+    """A hidden layer weighs what comes before a gap against what comes after it."""
+
+    def __init__(self, settings: BoundarySettings, ids: int) -> None:
+        super().__init__(settings, ids)
+        self.hidden = nn.Linear(2 * settings.hidden_size, settings.hidden_size)
+        self.output = nn.Linear(settings.hidden_size, self.output.out_features)
+
+    def embed(self, features: Tensor) -> Tensor:
+        """Only the word itself is ever forgotten, since only that can be unknown."""
+        word = forget(features[..., 1:2], self.dropout.rate, self.training)
+        return sum_of(self.features, torch.cat([features[..., :1], word, features[..., 2:]], -1))
+
+    def classify(self, states: Tensor) -> Tensor:
+        return super().classify(self.hidden(states).relu())
+
+    def emit_scores(self, graph: Graph, states: str) -> str:
+        return super().emit_scores(graph, graph.op("Relu", graph.linear(self.hidden, states)))
+
+
+class Format1SentenceNetwork(BoundaryNetwork):
     """Reads the trained parser's word embeddings, which already know the syntax of each word."""
 
     def __init__(self, settings: BoundarySettings, parser: FastNetwork) -> None:

@@ -15,6 +15,7 @@ Count = Annotated[int, Field(gt=0)]
 Rate = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Auto = Literal["auto"]
+_FORMAT = "segmenter_format"
 
 
 class _Settings(BaseModel):
@@ -76,6 +77,7 @@ class FastRecipe(_Recipe):
     # A setting that is added later needs a default, under which older runs resume.
     mixed_precision: bool = False
     distill: DistillSettings | None = None
+    segmenter_format: Annotated[int, Field(ge=1, le=2)] = 1
 
 
 class AccurateRecipe(FastRecipe):
@@ -111,6 +113,7 @@ def load_recipe(
     settings: Mapping[str, object],
     initial: Model | None = None,
     distilling: bool = False,
+    resumes_format_1: bool = False,
 ) -> Recipe:
     """A shipped recipe or a file, with `settings` on top. Keys are dotted: `tokens.epochs`."""
     if recipe is None or recipe in RECIPES:
@@ -124,6 +127,9 @@ def load_recipe(
     if network not in RECIPES:
         raise InputError(f"{recipe}: network is {network!r}; choose from {', '.join(RECIPES)}")
     schema, values = RECIPES[network], _shipped(network)
+    if network != "paper" and (resumes_format_1 or (initial and shape.get(_FORMAT, 1) == 1)):
+        _change(values, _shipped("format-1"), schema, InputError, "format-1.toml:")
+        shape = shape | {_FORMAT: 1} if initial else shape
     if initial:
         _check_shape({"network": network}, shape)
         _change(values, shape | _shipped("init")[network], schema, ModelError, f"{initial.name}:")
@@ -143,7 +149,7 @@ def settings_of(recipe: Recipe) -> dict[str, Any]:
 
 def _shape(settings: Mapping[str, object]) -> dict[str, object]:
     """The settings that the weights depend on."""
-    fixed = ("network", "_size", "layers", "tag_column", "encoder", "window")
+    fixed = ("network", "_size", "layers", "tag_column", "encoder", "window", _FORMAT)
     return {key: value for key, value in _flattened(settings) if key.endswith(fixed)}
 
 

@@ -1,6 +1,6 @@
 """The stages that train the tokenizer and the sentence splitter."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 
@@ -8,85 +8,78 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from headwise.document import Sentence
 from headwise.model.batching import Layout
-from headwise.model.features import Featurizer
 from headwise.model.vocabulary import Vocabulary
-from headwise.tokenization.lexicon import Lexicon
-from headwise.tokenization.segmenter import score_sequences
-from headwise.training.data.boundary_examples import (
-    Paragraph,
-    RunningText,
-    Sequences,
-    recased,
-    sentence_sequences,
-    token_sequences,
-)
-from headwise.training.data.examples import draw_casings, shuffled_batches, summed_loss
-from headwise.training.data.store import Store
+from headwise.tokenization.cues import FIRST_CUE
+from headwise.tokenization.scoring import score_sequences
+from headwise.training.data.boundaries.corpus import Corpus
+from headwise.training.data.boundaries.items import Sequences
+from headwise.training.data.examples import shuffled_batches, summed_loss
 from headwise.training.data.tensors import IGNORED, tensor_for
-from headwise.training.data.treebank import Treebank, count_words
-from headwise.training.networks.boundaries import BoundaryNetwork
+from headwise.training.data.treebank import count_words
+from headwise.training.networks.boundaries import (
+    BoundaryNetwork,
+    Format1SentenceNetwork,
+    SentenceNetwork,
+)
+from headwise.training.networks.fast import FastNetwork
 from headwise.training.recipes import BoundarySettings, FastRecipe
+from headwise.training.stages.boundary_lessons import Lessons, sentence_lessons, token_lessons
 from headwise.training.stages.loop import Stage
-from headwise.training.stages.parser import scaled_epochs
+from headwise.training.stages.parser import REFERENCE_WORDS, scaled_epochs
 
 EPOCHS = 12
-BATCH_ITEMS = 2000
+BATCH_ITEMS, SMALL_BATCH_ITEMS = 2000, 500
 FEWEST_BATCHES = 20
 # Cutting sequences at random also teaches the networks to judge a text that may go on.
 LONGEST_ROW = 150
-# In this share of its epochs, a student's sentence network also reads some of the raw text.
-TAUGHT_EPOCHS, TAUGHT_SHARDS, CARELESS = 0.8, 50, 0.15
 
 Rows = tuple[Sequences, list[range]]
 
 
+def boundary_networks(
+    recipe: FastRecipe, vocabulary: Vocabulary, parser: FastNetwork | None = None
+) -> dict[str, BoundaryNetwork]:
+    """By the names of their graphs. Only format 1 needs the parser."""
+    tokens = BoundaryNetwork(recipe.tokens, 1 + len(vocabulary.grams))
+    if parser and not vocabulary.cues:
+        return {"tokens": tokens, "sentences": Format1SentenceNetwork(recipe.sentences, parser)}
+    sentences = SentenceNetwork(recipe.sentences, FIRST_CUE + len(vocabulary.cues))
+    return {"tokens": tokens, "sentences": sentences}
+
+
 def boundary_stages(
     recipe: FastRecipe,
-    treebank: Treebank,
+    corpus: Corpus,
+    dev: Sequence[Sentence],
     vocabulary: Vocabulary,
     networks: Mapping[str, BoundaryNetwork],
-    store: Store | None,
 ) -> Iterator[Stage[Rows]]:
-    train, dev = RunningText(treebank.train), RunningText(treebank.dev).as_given()
-
     def stage(
-        name: str,
-        settings: BoundarySettings,
-        sequences_of: Callable[[Sequence[Paragraph]], Sequences],
-        time_share: float,
-        store: Store | None = None,
+        name: str, settings: BoundarySettings, lessons: Lessons, time_share: float, words: int
     ) -> Stage[Rows]:
-        network = networks[name]
-        epochs = scaled_epochs(settings.epochs, EPOCHS, count_words(treebank.train))
-
-        def batches(random: np.random.Generator, epoch: int) -> list[Rows]:
-            paragraphs = train.varied(random)
-            if store and epoch + 1 <= TAUGHT_EPOCHS * epochs:
-                shards = random.permutation(len(store.shards))[:TAUGHT_SHARDS].tolist()
-                paragraphs += RunningText(store.read(shards)).varied(random, CARELESS)
-            casings = draw_casings(len(paragraphs), recipe.lower_case, recipe.upper_case, random)
-            return _batches(sequences_of(list(map(recased, paragraphs, casings))), random)
-
+        network, epochs = networks[name], scaled_epochs(settings.epochs, EPOCHS, words)
         return Stage(
             name=name,
             network=network,
             optimizer=torch.optim.AdamW(network.parameters(), settings.learning_rate, fused=True),
             epochs=epochs,
             time_share=time_share,
-            batches=batches,
+            batches=lambda random, done: _batches(
+                lessons.epoch(random, (done + 1) / epochs), random
+            ),
             loss=partial(_loss, network),
-            scores=partial(_scores, network, sequences_of(dev)),
+            scores=partial(_scores, network, lessons.dev),
             clip_norm=1.0,
             decays=True,
         )
 
-    of_characters = partial(
-        token_sequences, lexicon=Lexicon(vocabulary.whole_chunks, vocabulary.grams)
-    )
-    of_words = partial(sentence_sequences, featurizer=Featurizer(vocabulary))
-    yield stage("tokens", recipe.tokens, of_characters, 0.65)
-    yield stage("sentences", recipe.sentences, of_words, 1, store)
+    words = count_words(corpus.sentences)
+    yield stage("tokens", recipe.tokens, token_lessons(recipe, corpus, dev, vocabulary), 0.3, words)
+    lessons = sentence_lessons(recipe, corpus, dev, vocabulary, networks["tokens"].score)
+    words = max(words, REFERENCE_WORDS * bool(corpus.raw))
+    yield stage("sentences", recipe.sentences, lessons, 1, words)
 
 
 def _batches(sequences: Sequences, random: np.random.Generator) -> list[Rows]:
@@ -96,7 +89,8 @@ def _batches(sequences: Sequences, random: np.random.Generator) -> list[Rows]:
     for (start, end), first_cut in zip(spans, first_cuts, strict=True):
         cuts = range(start + first_cut, end, LONGEST_ROW)
         rows += [range(*span) for span in pairwise([start, *cuts, end])]
-    budget = min(BATCH_ITEMS, len(sequences.labels) // FEWEST_BATCHES)
+    budget = len(sequences.labels) // FEWEST_BATCHES
+    budget = min(BATCH_ITEMS, budget, max(SMALL_BATCH_ITEMS, budget // 10))
     groups = shuffled_batches(list(map(len, rows)), budget, random)
     return [(sequences, [rows[index] for index in group]) for group in groups]
 

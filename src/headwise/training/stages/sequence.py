@@ -8,18 +8,19 @@ from torch import nn
 
 from headwise.model.folder import ENCODER_CONFIGURATION, Model
 from headwise.model.vocabulary import Vocabulary
+from headwise.training.data.boundaries.corpus import Corpus
 from headwise.training.data.store import Store
 from headwise.training.data.texts import RawText
 from headwise.training.data.treebank import Treebank, marks_spaces
 from headwise.training.data.vocabularies import Pretrained
 from headwise.training.networks.accurate import AccurateNetwork
-from headwise.training.networks.boundaries import BoundaryNetwork, SentenceNetwork
+from headwise.training.networks.boundaries import BoundaryNetwork
 from headwise.training.networks.fast import FastNetwork
 from headwise.training.networks.initial import grown_layers, parser_weights, start_from
 from headwise.training.networks.layers import ParserNetwork
 from headwise.training.networks.paper import PaperNetwork
 from headwise.training.recipes import AccurateRecipe, FastRecipe, PaperRecipe, Recipe
-from headwise.training.stages.boundaries import boundary_stages
+from headwise.training.stages.boundaries import boundary_networks, boundary_stages
 from headwise.training.stages.loop import Trainer
 from headwise.training.stages.paper import train_paper
 from headwise.training.stages.parser import ParserTask
@@ -87,14 +88,12 @@ class Training:
 
     def _boundaries(self, recipe: FastRecipe, parser: FastNetwork) -> dict[str, BoundaryNetwork]:
         self.trainer.reseed("boundaries")
-        tokens = BoundaryNetwork(recipe.tokens, 1 + len(self.vocabulary.grams), classes=3)
-        networks = {"tokens": tokens, "sentences": SentenceNetwork(recipe.sentences, parser)}
+        networks = boundary_networks(recipe, self.vocabulary, parser)
         for name, network in networks.items():
             self._started(network, name).eval()
         # Words that all have a space after them would teach a trained tokenizer to stop splitting.
         if not self.initial or marks_spaces(self.treebank.train):
-            for stage in boundary_stages(
-                recipe, self.treebank, self.vocabulary, networks, self.store
-            ):
+            corpus, dev = Corpus(self.treebank.train, self.texts), self.treebank.dev
+            for stage in boundary_stages(recipe, corpus, dev, self.vocabulary, networks):
                 self.trainer.run(replace(stage, continues=bool(self.initial)))
         return networks

@@ -1,0 +1,64 @@
+"""What a line break says. One that wrapping explains is a space; the network judges the rest."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headwise.tokenization.tokens import PARAGRAPH_END, Tokens
+
+# A line with the next word on it, as a share of the text's width.
+NEARLY_FULL = 0.8
+_FULLNESS = (0.5, NEARLY_FULL, 1.0)
+_LENGTHS = (15, 30, 60)
+NARROWEST_WRAPPING = 30
+FIRST_LINE_BREAK = PARAGRAPH_END + 1
+GAPS = FIRST_LINE_BREAK + (len(_FULLNESS) + 1) * (len(_LENGTHS) + 1)
+_LINE = re.compile(r"(\S+)(?:[^\r\n]*\S)?")
+_MARKER = re.compile(r"[^\w\s]{1,3}|[(\[]?(?:[\d.]{1,6}|[A-Za-z]|[ivxIVX]{1,4})[.)\]]")
+
+
+def gaps_with_lines(
+    tokens: Tokens, texts: Sequence[str], continued: Sequence[bool]
+) -> NDArray[np.int64]:
+    """The tokens' gaps, with a kind of line break where there is one.
+
+    A text that is `continued` may have lost the start of its first line to an earlier passage.
+    """
+    gaps, places, kinds = tokens.gaps.copy(), [], []
+    for text, offset, cut_off in zip(texts, tokens.offsets, continued, strict=False):
+        inner = text.strip()
+        if "\n" in inner or "\r" in inner:
+            for place, kind in _breaks(text, cut_off):
+                places.append(offset + place)
+                kinds.append(kind)
+    if places:
+        before = tokens.ends.searchsorted(places, side="right") - 1
+        # A line of nothing but colour codes has no token.
+        inside = ~np.isin(before + 1, tokens.bounds)
+        gaps[before[inside]] = np.array(kinds)[inside]
+    return gaps
+
+
+def _breaks(text: str, cut_off: bool) -> Iterator[tuple[int, int]]:
+    lines = list(_LINE.finditer(text))
+    lengths = [line.end() - line.start() for line in lines]
+    # A few long lines, such as addresses, do not set the width.
+    width = sorted(lengths)[len(lengths) * 9 // 10]
+    words = [line[1] for line in lines[1:]]
+    fullness = [(size + 1 + len(word)) / width for size, word in zip(lengths, words, strict=False)]
+    full = [word for word, share in zip(words, fullness, strict=True) if share > NEARLY_FULL]
+    is_wrapped = (
+        width >= NARROWEST_WRAPPING
+        and 2 * len(full) >= len(words)
+        and any(word[0].islower() for word in full)
+    )
+    if is_wrapped and cut_off:
+        fullness[0] = np.inf
+    for line, size, word, share in zip(lines, lengths, words, fullness, strict=False):
+        forced = share > (NEARLY_FULL if word[0].islower() else 1)
+        if not (is_wrapped and forced) or _MARKER.fullmatch(word):
+            kind = bisect_right(_FULLNESS, share) * (len(_LENGTHS) + 1)
+            yield line.end(), FIRST_LINE_BREAK + kind + bisect_right(_LENGTHS, size)

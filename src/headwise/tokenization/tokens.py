@@ -1,0 +1,92 @@
+"""The tokens or words of some texts, in columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headwise.tokenization.characters import blank_separators, codes_of
+from headwise.tokenization.multiwords import Part
+
+# What follows a word.
+SAME_TOKEN, NO_SPACE, SPACE, PARAGRAPH_END = range(4)
+Indices = NDArray[np.int64]
+
+
+class Multiword(str):
+    """The form of a token that stands for several words."""
+
+    parts: list[Part]
+
+
+@dataclass(slots=True)
+class Tokens:
+    # The texts with a space after each, and plain spaces for all separators.
+    text: str
+    forms: list[str]
+    # Offsets into `text`.
+    starts: Indices
+    ends: Indices
+    gaps: Indices
+    # Where each text starts, and then where they end: in `text`, and among the forms.
+    offsets: list[int]
+    bounds: Indices
+    # The log-odds that a sentence ends after each form, once a network has given them.
+    odds: NDArray[np.float32]
+    # The first and the last word of each token that has several.
+    multiwords: list[tuple[int, int]] = field(default_factory=list)
+
+    @classmethod
+    def locate(cls, texts: Sequence[str], text: str, forms: list[str]) -> "Tokens":
+        """`text` is `joined(texts)`, and the forms spell all of it but the spaces."""
+        is_space = codes_of(text) == ord(" ")
+        visible = np.flatnonzero(~is_space)
+        lengths = np.fromiter(map(len, forms), np.int64, len(forms))
+        starts = visible[lengths.cumsum() - lengths]
+        ends = starts + lengths
+        offsets = [0, *accumulate(len(text) + 1 for text in texts)]
+        gaps, odds = NO_SPACE + is_space[ends].astype(np.int64), np.zeros(len(forms), np.float32)
+        return cls(text, forms, starts, ends, gaps, offsets, starts.searchsorted(offsets), odds)
+
+    def counts(self) -> list[int]:
+        counts: list[int] = np.diff(self.bounds).tolist()
+        return counts
+
+    def join_to_next(self, indices: Indices) -> None:
+        """Make one token of each of these and the one after it."""
+        for index in indices[::-1].tolist():
+            self.forms[index : index + 2] = [self.forms[index] + self.forms[index + 1]]
+        self.starts = np.delete(self.starts, indices + 1)
+        self.ends, self.gaps = np.delete(self.ends, indices), np.delete(self.gaps, indices)
+        self.odds = np.delete(self.odds, indices)
+        self.bounds -= indices.searchsorted(self.bounds)
+
+    def split_multiwords(self) -> None:
+        found = [(at, form.parts) for at, form in enumerate(self.forms) if type(form) is Multiword]
+        if not found:
+            return
+        sizes = np.ones(len(self.forms), np.int64)
+        forms: list[str] = []
+        places, done = [], 0
+        for at, parts in found:
+            forms += self.forms[done:at]
+            self.multiwords.append((len(forms), len(forms) + len(parts) - 1))
+            for form, start, end in parts:
+                places.append((len(forms), start, end))
+                forms.append(form)
+            sizes[at], done = len(parts), at + 1
+        self.forms = forms + self.forms[done:]
+        words, starts, ends = np.array(places).T
+        self.starts, self.ends = self.starts.repeat(sizes), self.ends.repeat(sizes)
+        self.ends[words] = self.starts[words] + ends
+        self.starts[words] += starts
+        self.gaps, self.odds = self.gaps.repeat(sizes), self.odds.repeat(sizes)
+        inner = [word for first, last in self.multiwords for word in range(first, last)]
+        self.gaps[inner], self.odds[inner] = SAME_TOKEN, -np.inf
+        self.bounds = np.concatenate([[0], sizes.cumsum()])[self.bounds]
+
+
+def joined(texts: Sequence[str]) -> str:
+    return "".join([blank_separators(text) + " " for text in texts])

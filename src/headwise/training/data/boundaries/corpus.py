@@ -1,0 +1,102 @@
+"""All the text that the sentence network learns from, drawn anew for each epoch."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, islice, pairwise
+from random import Random
+
+import numpy as np
+
+from headwise.document import Sentence
+from headwise.tokenization.characters import blank_separators
+from headwise.tokenization.tokenizer import Tokenizer
+from headwise.training.data.boundaries.gold import RunningText, sentences_of
+from headwise.training.data.boundaries.items import QUOTES, Items, final_mark
+from headwise.training.data.boundaries.layouts import laid_out
+from headwise.training.data.boundaries.silver import Labeller
+from headwise.training.data.boundaries.usage import Usage
+from headwise.training.data.boundaries.variation import Variation
+from headwise.training.data.texts import RawText
+from headwise.training.data.treebank import raw_text
+
+# Of longer texts, an even sample of this size is held in memory.
+MOST_CHARACTERS = 50_000_000
+# Shares of paragraphs. The treebank has careless writers of its own, if they matter.
+VARIED_GOLD, CARELESS_RAW, SHUFFLED_RAW = 0.35, 0.12, 0.25
+# A paragraph's end is a sure sentence end, so many run on into the next. Fewer without a mark.
+JOINED, JOINED_UNMARKED = 0.5, 0.3
+
+
+class Corpus:
+    def __init__(self, sentences: Sequence[Sentence], texts: Sequence[RawText]) -> None:
+        self.sentences, self.gold, self._texts = sentences, RunningText(sentences), texts
+
+    @cached_property
+    def raw(self) -> list[str]:
+        step = math.ceil(sum(text.characters for text in self._texts) / MOST_CHARACTERS) or 1
+        paragraphs = chain.from_iterable(text.paragraphs() for text in self._texts)
+        return [blank_separators(paragraph) for paragraph in islice(paragraphs, 0, None, step)]
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage(chain(self.raw, blank_separators(raw_text(self.sentences)).split("  ")))
+
+    def varied_gold(self, word_uses: Mapping[str, str], random: np.random.Generator) -> list[Items]:
+        quick = _quick(random)
+        variation = Variation(word_uses, quick)
+        return [
+            laid_out(variation.of_paragraph(sentences, 0), quick)
+            if quick.random() < VARIED_GOLD
+            else list(chain.from_iterable(sentences))
+            for sentences in map(sentences_of, self.gold.varied(random))
+        ]
+
+    def varied_raw(
+        self,
+        characters: float,
+        tokenizer: Tokenizer,
+        word_uses: Mapping[str, str],
+        random: np.random.Generator,
+    ) -> list[Items]:
+        """About so many characters of the raw text, or all of it."""
+        share = characters / (sum(map(len, self.raw)) or 1)
+        # Runs of paragraphs, so that those that are joined are of one kind.
+        runs = np.flatnonzero(random.random(math.ceil(len(self.raw) / 8)) < share).tolist()
+        texts = [text for run in runs for text in self.raw[8 * run : 8 * run + 8]]
+        if not texts:
+            return []
+        quick = _quick(random)
+        variation = Variation(word_uses, quick)
+        groups = _regrouped(Labeller(self.usage, tokenizer).paragraphs(texts), quick)
+        # Few sentences go on after a quotation, so each of those is shown once more.
+        quoted = [
+            [variation.asked(sentence), *sentences[at + 1 : at + 2]]
+            for sentences in groups
+            for at, sentence in enumerate(sentences)
+            if any(a[:2] == (",", "") and b[0] in QUOTES for a, b in pairwise(sentence))
+        ]
+        return [
+            laid_out(variation.of_paragraph(sentences, CARELESS_RAW), quick)
+            for sentences in groups + quoted
+        ]
+
+
+def _regrouped(paragraphs: Iterable[list[Items]], random: Random) -> list[list[Items]]:
+    groups: list[list[Items]] = []
+    for sentences in paragraphs:
+        marked = groups and final_mark(groups[-1][-1]) is not None
+        if groups and random.random() < (JOINED if marked else JOINED_UNMARKED):
+            groups[-1] += sentences
+        else:
+            groups.append(sentences)
+    for group in groups:
+        # Any sentence may follow any other, also where the labeller would have been in doubt.
+        if final_mark(group[-1]) is not None and random.random() < SHUFFLED_RAW:
+            random.shuffle(group)
+    return groups
+
+
+def _quick(random: np.random.Generator) -> Random:
+    """Python's generator draws single numbers ten times as fast as NumPy's."""
+    return Random(int(random.integers(2**62)))

@@ -1,0 +1,94 @@
+"""Each boundary network's examples: those of an epoch, and those of dev."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from headwise.document import Sentence
+from headwise.model.features import Featurizer
+from headwise.model.vocabulary import Vocabulary
+from headwise.tokenization.chunks import ChunkRules
+from headwise.tokenization.cues import CueReader
+from headwise.tokenization.lexicon import Lexicon
+from headwise.tokenization.scoring import Scorer
+from headwise.tokenization.tokenizer import Tokenizer
+from headwise.training.data.boundaries.corpus import Corpus
+from headwise.training.data.boundaries.format_1 import word_sequences
+from headwise.training.data.boundaries.gold import (
+    Paragraph,
+    RunningText,
+    doubtful_pieces,
+    recased,
+    sentences_of,
+    spelled,
+    token_sequences,
+)
+from headwise.training.data.boundaries.items import Sequences, sentence_sequences
+from headwise.training.data.examples import draw_casings
+from headwise.training.recipes import FastRecipe
+
+# Characters of raw text in an epoch. It falls, to give the treebank the last word.
+FIRST_RAW_CHARACTERS, LAST_RAW_CHARACTERS = 4_000_000, 1_000_000
+
+
+class Lessons(NamedTuple):
+    # From the share of the epochs that have passed.
+    epoch: Callable[[np.random.Generator, float], Sequences]
+    dev: Sequences
+
+
+def token_lessons(
+    recipe: FastRecipe, corpus: Corpus, dev: Sequence[Sentence], vocabulary: Vocabulary
+) -> Lessons:
+    lexicon, rules = Lexicon(vocabulary.whole_chunks, vocabulary.grams), ChunkRules(vocabulary)
+
+    def sequences_of(paragraphs: Sequence[Paragraph]) -> Sequences:
+        if vocabulary.cues:
+            return token_sequences(list(doubtful_pieces(paragraphs, rules)), lexicon)
+        return token_sequences([spelled(each, cut_stops=False) for each in paragraphs], lexicon)
+
+    return _from_gold(recipe, corpus, dev, sequences_of)
+
+
+def sentence_lessons(
+    recipe: FastRecipe,
+    corpus: Corpus,
+    dev: Sequence[Sentence],
+    vocabulary: Vocabulary,
+    token_network: Scorer,
+) -> Lessons:
+    if not vocabulary.cues:
+        sequences_of = partial(word_sequences, featurizer=Featurizer(vocabulary))
+        return _from_gold(recipe, corpus, dev, sequences_of)
+    cues, uses = CueReader(vocabulary.cues, vocabulary.word_uses), vocabulary.word_uses
+
+    def epoch(random: np.random.Generator, passed: float) -> Sequences:
+        size = FIRST_RAW_CHARACTERS + passed**2 * (LAST_RAW_CHARACTERS - FIRST_RAW_CHARACTERS)
+        raw = corpus.varied_raw(size, Tokenizer(token_network, vocabulary), uses, random)
+        paragraphs = corpus.varied_gold(uses, random) + raw
+        casings = draw_casings(len(paragraphs), recipe.lower_case, recipe.upper_case, random)
+        paragraphs = [
+            [(casing(form), gap, label) for form, gap, label in items] if casing else items
+            for items, casing in zip(paragraphs, casings, strict=True)
+        ]
+        return sentence_sequences(paragraphs, cues)
+
+    given = RunningText(dev).as_given()
+    paragraphs = [[item for items in sentences_of(each) for item in items] for each in given]
+    return Lessons(epoch, sentence_sequences(paragraphs, cues))
+
+
+def _from_gold(
+    recipe: FastRecipe,
+    corpus: Corpus,
+    dev: Sequence[Sentence],
+    sequences_of: Callable[[Sequence[Paragraph]], Sequences],
+) -> Lessons:
+    def epoch(random: np.random.Generator, _: float) -> Sequences:
+        paragraphs = corpus.gold.varied(random)
+        casings = draw_casings(len(paragraphs), recipe.lower_case, recipe.upper_case, random)
+        return sequences_of(list(map(recased, paragraphs, casings)))
+
+    return Lessons(epoch, sequences_of(RunningText(dev).as_given()))
