@@ -1,14 +1,14 @@
 """A search pattern as data. docs/search.md has the syntax, and `grammar` reads it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from time import process_time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import regex
 
 from headwise.errors import UsageError
-
-if TYPE_CHECKING:
-    import regex
 
 # The keys that are no features, each with its column in a Batch.
 COLUMNS = {"form": "forms", "lemma": "lemmas", "upos": "upos", "xpos": "xpos", "deprel": "deprels"}
@@ -26,7 +26,7 @@ class Test:
 
     key: str
     choices: frozenset[str | None] = frozenset()
-    expressions: tuple["regex.Pattern[str]", ...] = ()
+    expressions: tuple[regex.Pattern[str], ...] = ()
     negated: bool = False
 
     def passing(self, values: Collection[str | None]) -> set[str | None]:
@@ -36,15 +36,19 @@ class Test:
         return set(values) - found - {None} if self.negated else found
 
 
-def _spelled_by(expression: "regex.Pattern[str]", values: Collection[str | None]) -> list[str]:
+@lru_cache(maxsize=1 << 15)
+def _spells(expression: regex.Pattern[str], value: str) -> bool:
+    return bool(expression.fullmatch(value, timeout=REGEX_SECONDS))
+
+
+def _spelled_by(expression: regex.Pattern[str], values: Collection[str | None]) -> Iterator[str]:
     deadline = process_time() + REGEX_SECONDS + REGEX_SECONDS_A_VALUE * len(values)
     try:
-        return [
-            value
-            for value in values
-            if value is not None
-            and expression.fullmatch(value, timeout=max(deadline - process_time(), 1e-6))
-        ]
+        for number, value in enumerate(values, 1):
+            if value is not None and _spells(expression, value):
+                yield value
+            if number % 8 == 0 and process_time() > deadline:  # The clock is slow to read.
+                raise TimeoutError
     except (TimeoutError, MemoryError) as error:
         raise UsageError(
             f'the pattern costs too much: re"{expression.pattern}" takes over '
@@ -93,3 +97,10 @@ class Pattern:
     def names(self) -> tuple[str, ...]:
         """The nodes of a match, in the order in which the pattern first names them."""
         return tuple(self.wanted.nodes)
+
+    @property
+    def has_arcs(self) -> bool:
+        return any(
+            clauses.edges or any(relation.operator == "->>" for relation in clauses.relations)
+            for clauses in (self.wanted, *self.unwanted)
+        )

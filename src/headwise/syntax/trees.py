@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from typing import Any, cast
 
 from headwise.batch import Batch
 from headwise.document import UNSET, place
+from headwise.formats.conll_columns import BlockColumns
 from headwise.syntax.enhanced import enhanced_deps
 from headwise.syntax.patterns import COLUMNS, ENHANCED, Edge, Test
 
@@ -15,7 +16,7 @@ TOP = -1
 
 
 class Trees:
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Batch | BlockColumns) -> None:
         self.batch, self.bounds = batch, batch.bounds
         self._values: dict[str, Sequence[str | None]] = {"form": batch.forms}
 
@@ -39,12 +40,18 @@ class Trees:
         words: Collection[int] = range(self.bounds[-1])
         for test in tests:
             values = self.values(test.key)
-            passing = test.passing({values[word] for word in words})
-            words = {word for word in words if values[word] in passing}
+            if isinstance(words, set):
+                values = [values[word] for word in words]
+            words = set(compress(words, map(test.passing(set(values)).__contains__, values)))
         return words
 
+    def select(self, sentences: Sequence[int]) -> Batch:
+        if isinstance(self.batch, Batch):
+            return Batch.join(list(map(self.batch.only, sentences)))
+        return self.batch.select(sentences)
+
     def place(self, sentence: int) -> str:
-        return place(self.batch.sentence(sentence))
+        return place(self.select([sentence]).sentence())
 
     @cached_property
     def _descent(self) -> tuple[list[int], list[int], list[int]]:
@@ -94,8 +101,8 @@ class Trees:
         if edge.basic:
             labels = self.batch.deprels
             fitting = _fitting(edge, set(labels), "")
-            for word, label in enumerate(labels):
-                if label in fitting and (head := self.parents[word]) is not None:
+            for word in compress(count(), map(fitting.__contains__, labels)):
+                if (head := self.parents[word]) is not None:
                     yield head, word
         if edge.enhanced:
             fitting = _fitting(edge, {label for _, _, label in self._enhanced_arcs}, ENHANCED)

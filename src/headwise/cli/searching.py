@@ -1,0 +1,107 @@
+"""`search`."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from typer import Argument, Option
+
+from headwise.cli import options
+from headwise.cli.outputs import check_not_an_input
+from headwise.cli.progress import Show, pace, progress_bar, say_skipped
+from headwise.errors import UsageError
+from headwise.formats.delimited import DELIMITERS, format_rows
+from headwise.formats.escaping import printable
+from headwise.formats.files import STANDARD_STREAM, total_bytes
+from headwise.formats.names import output_format
+from headwise.formats.writing import open_output
+from headwise.inference.inputs import Inputs
+from headwise.model.folder import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from headwise.searching.files import Search
+
+Result = TypeVar("Result")
+
+
+class MatchFormat(StrEnum):
+    KWIC = auto()
+    CONLLU = auto()
+    JSONL = auto()
+    CSV = auto()
+    TSV = auto()
+    HTML = auto()
+
+
+def search(
+    pattern: Annotated[
+        str, Argument(help="In Grew's syntax, such as 'pattern { V -[obj]-> O; V [lemma=eat] }'.")
+    ],
+    files: Annotated[
+        list[str] | None,
+        Argument(help="CoNLL-U, text to parse, or folders. Default, or -: standard input."),
+    ] = None,
+    model: options.Model = DEFAULT_MODEL,
+    output: options.Output = STANDARD_STREAM,
+    match_format: Annotated[
+        MatchFormat | None, Option("--to", help="Default: by extension, else kwic, a concordance.")
+    ] = None,
+    count: Annotated[bool, Option("--count", help="Print the number of matches.")] = False,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="NODE.KEY", help="Count for each value, as of V.lemma. Repeat it for more."),
+    ] = None,
+    *,
+    reading: options.InputOptions,
+    settings: options.EngineOptions,
+) -> None:
+    """Find a pattern in trees, or in text that is parsed on the way."""
+    # Here, so that the other commands start without them.
+    from headwise.searching.files import Search
+    from headwise.searching.reports import Counting, Listing
+    from headwise.searching.sources import files_in
+    from headwise.syntax.grammar import compile_pattern
+
+    compiled, keys = compile_pattern(pattern), by or []
+    format = str(match_format or output_format(output, "kwic", list(MatchFormat)))
+    if (count or keys) and format not in ("kwic", *DELIMITERS):
+        raise UsageError(f"{format} has no room for counts; use csv or tsv, or leave out --to")
+    inputs = Inputs(files_in(files or [STANDARD_STREAM], reading.format), reading)
+    check_not_an_input(output, inputs.paths)
+    # The reader of a pipe may have seen enough, as `head` does.
+    with (
+        suppress(BrokenPipeError),
+        open_output(output) as file,
+        progress_bar(bool(count or keys) or not file.isatty()) as show,
+    ):
+        if count or keys:
+            total: Counter[tuple[str, ...]] = Counter({} if keys else {(): 0})
+            counting = Search(compiled, Counting.by(compiled, keys), inputs, model, settings)
+            for counts in _results(counting, show):
+                total.update(counts)
+            file.write(_count_table(total, keys, format))
+        else:
+            listing = Listing(format)
+            file.write(listing.header(compiled))
+            for text in _results(Search(compiled, listing, inputs, model, settings), show):
+                file.write(text)
+                file.flush()
+    say_skipped(inputs.skipped.count)
+
+
+def _results(search: "Search[Result]", show: Show) -> Iterator[Result]:
+    started, words, size = time.monotonic(), 0, total_bytes(search.inputs.paths)
+    for findings in search:
+        yield findings.result
+        words += findings.words
+        show("", search.inputs.meter.bytes / size if size else None, pace(words, started))
+
+
+def _count_table(counts: Counter[tuple[str, ...]], keys: list[str], format: str) -> str:
+    ranked = sorted(counts.items(), key=lambda row: (-row[1], row[0]))
+    if keys and format in DELIMITERS:
+        return format_rows([("count", *keys), *[(str(n), *row) for row, n in ranked]], format)
+    return "".join("\t".join([str(n), *map(printable, values)]) + "\n" for values, n in ranked)

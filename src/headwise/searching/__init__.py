@@ -1,0 +1,1 @@
+"""Searching files: what is read, by whom, and how the matches are reported."""
