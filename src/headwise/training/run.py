@@ -29,6 +29,7 @@ from headwise.model.folder import (
 )
 from headwise.model.lemma_evidence import LemmaEvidence
 from headwise.training.data.constraints import learn_constraints
+from headwise.training.data.holding_out import hold_out_by_position, hold_out_by_text
 from headwise.training.data.lemmas import learn_evidence
 from headwise.training.data.privacy import without_personal_data
 from headwise.training.data.store import Store, fill_store
@@ -40,6 +41,7 @@ from headwise.training.job import Job, OnStep
 from headwise.training.networks.initial import extended, fill_absent_tags
 from headwise.training.output import CHECKPOINTS, check_output, checkpoint_folder, is_finished
 from headwise.training.recipes import PaperRecipe, Recipe, load_recipe, settings_of
+from headwise.training.stages.checkpoint import stored_fingerprints
 from headwise.training.stages.loop import Trainer
 from headwise.training.stages.sequence import Training
 
@@ -48,6 +50,8 @@ log = logging.getLogger(__name__)
 TRAINING_PER_SCORING = 4
 # Words a second, with every pass that finishing makes over dev.
 FINISHING_SPEED = {"fast": 2000, "paper": 800, "accurate": 100}
+# Ends a fingerprint, unless the run began when dev was held out by position.
+BY_TEXT = "-by-text"
 Sources = list[dict[str, Any]]
 
 
@@ -106,7 +110,8 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
 
 def _treebank(job: Job, recipe: Recipe, initial: Model | None) -> Treebank:
     column = recipe.tag_column if isinstance(recipe, PaperRecipe) else None
-    treebank = load_treebank(job.train, job.dev, job.encoding, column)
+    hold_out = hold_out_by_position if _began_by_position(job) else hold_out_by_text
+    treebank = load_treebank(job.train, job.dev, job.encoding, column, hold_out)
     if initial:
         fill_absent_tags(initial, treebank.train)
     if not column and not marks_spaces(treebank.train):
@@ -172,7 +177,12 @@ def _fingerprint(
     digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode())
     if pretrained:
         digest.update(pretrained.table.tobytes())
-    return digest.hexdigest()
+    return digest.hexdigest() + ("" if _began_by_position(job) else BY_TEXT)
+
+
+def _began_by_position(job: Job) -> bool:
+    stored = stored_fingerprints(job.output / CHECKPOINTS) if job.resume else []
+    return any(not fingerprint.endswith(BY_TEXT) for fingerprint in stored)
 
 
 def _training_seconds(job: Job, recipe: Recipe, dev_words: int) -> float:

@@ -12,6 +12,7 @@ from headwise.inference.parser import Parser
 from headwise.model.folder import (
     Model,
     checksum,
+    graph_file,
 )
 from headwise.training.data.treebank import raw_text
 from headwise.training.export.calibration import fit_calibration
@@ -22,6 +23,7 @@ from headwise.training.networks.layers import ParserNetwork
 from headwise.training.stages.dev_scores import score_dev, score_network
 
 log = logging.getLogger(__name__)
+LEAST_USEFUL_F1 = 50
 
 
 def finish(
@@ -31,9 +33,9 @@ def finish(
     parser: ParserNetwork,
     boundaries: Mapping[str, BoundaryNetwork],
 ) -> Model:
-    """Export, check the export, choose the decoder, calibrate, and record the dev scores."""
+    """Export, check the export, and assess the model."""
     manifest, vocabulary = draft.manifest, draft.vocabulary()
-    scores = {"gold words, PyTorch": score_network(parser, vocabulary, dev)}
+    in_pytorch = score_network(parser, vocabulary, dev)
     # On the CPU, since a GPU's lower precision would fail the check.
     for network in (parser, *boundaries.values()):
         network.cpu()
@@ -41,28 +43,48 @@ def finish(
     manifest = replace(manifest, files={name: checksum(files[name]) for name in sorted(files)})
     model = Model(draft.name, manifest, files)
     check_export(model, parser, boundaries, dev)
+    return assessed(model, dev, job.threads, {"gold words, PyTorch": in_pytorch})
 
+
+def assessed(
+    model: Model, dev: Sequence[Sentence], threads: int | None, scores: dict[str, Scores]
+) -> Model:
+    """With its decoder chosen, its confidences calibrated, and its dev scores after these."""
     engines = {
-        name: Engine(model, EngineSettings(threads=job.threads, decoder=name))
+        name: Engine(model, EngineSettings(threads=threads, decoder=name))
         for name in ("edmonds", "eisner")
     }
     parsers = {name: Parser(engine) for name, engine in engines.items()}
     by_decoder = {name: score_dev(dev, parser.annotate(dev)) for name, parser in parsers.items()}
     decoder = max(by_decoder, key=lambda name: by_decoder[name].las)
-    scores |= {f"gold words, int8, {name}": result for name, result in by_decoder.items()}
-    if boundaries:
+    scores = scores | {f"gold words, int8, {name}": result for name, result in by_decoder.items()}
+    if graph_file("tokens") in model.files:
         try:
             scores[f"raw text, int8, {decoder}"] = score_dev(
                 dev, parsers[decoder].parse(raw_text(dev)).sentences
             )
         except InputError as error:  # Control characters in forms do not survive as raw text.
             log.info("no scores from raw text, since %s", error)
+        else:
+            _warn_of_poor_splitting(scores[f"raw text, int8, {decoder}"])
     for setting, result in scores.items():
         log.info("dev, %s: UAS %.2f, LAS %.2f", setting, result.uas, result.las)
     dev_scores = {setting: _rounded(result) for setting, result in scores.items()}
     calibration = asdict(fit_calibration(engines[decoder].selector, dev))
-    manifest = replace(manifest, decoder=decoder, dev_scores=dev_scores, calibration=calibration)
+    manifest = replace(
+        model.manifest, decoder=decoder, dev_scores=dev_scores, calibration=calibration
+    )
     return replace(model, manifest=manifest)
+
+
+def _warn_of_poor_splitting(scores: Scores) -> None:
+    for unit, f1 in (("words", scores.words), ("sentences", scores.sentences)):
+        if f1 < LEAST_USEFUL_F1:
+            log.warning(
+                "the model splits raw text into %s badly (F1 %.2f on dev); train on more data, "
+                "for longer or with --init, or give it text that is already split",
+                *(unit, f1),
+            )
 
 
 def _rounded(scores: Scores) -> dict[str, float]:
