@@ -9,8 +9,12 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from helpers import CLEAN, HEADWISE, INPUTS, prose, run
 
@@ -95,6 +99,36 @@ def test_a_killed_worker_loses_and_doubles_nothing(tmp_path):
         ).stdout
 
 
+def processes_of_session(leader):
+    found = []
+    for path in glob.glob("/proc/[0-9]*/stat"):  # noqa: PTH207
+        with suppress(OSError):
+            state, _, _, session, *_ = Path(path).read_text().rpartition(")")[2].split()
+            found += [path] * (int(session) == leader and state != "Z")
+    return found
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="finds processes through /proc")
+def test_sigterm_ends_it_quietly_and_leaves_nothing(tmp_path):
+    (tmp_path / "a.txt").write_text("Kids love candy.\n\n" * 500_000)
+    out, pipes = tmp_path / "out", {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = [*HEADWISE, "corpus", tmp_path, "-o", out]
+    with subprocess.Popen(command, **pipes, text=True, start_new_session=True) as process:
+        while not process_writing_in(out):
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.2)
+        assert len(processes_of_session(process.pid)) > 3
+        process.terminate()
+        stdout, stderr = process.communicate(timeout=120)
+    assert (process.returncode, stdout, files_in(out)) == (128 + signal.SIGTERM, "", [])
+    assert "SIGTERM" not in stderr
+    assert "Traceback" not in stderr
+    deadline = time.monotonic() + 10
+    while left := processes_of_session(process.pid):
+        assert time.monotonic() < deadline, left
+        time.sleep(0.2)
+
+
 @pytest.fixture(scope="module")
 def ray():
     before = dict(os.environ)
@@ -104,20 +138,31 @@ def ray():
     os.environ.update(before)
 
 
-def test_corpus_joins_a_running_cluster(ray, tmp_path):
-    (tmp_path / "a.txt").write_text("Dogs bark.")
+def test_a_running_cluster_turns_tables_and_pages_into_parquet_with_ids(ray, tmp_path):
+    source, out = tmp_path / "in", tmp_path / "out"
+    (source / "a").mkdir(parents=True)
+    (source / "a" / "b.md").write_text("# Hello\n\n```\ncode\n```\n")
+    (source / "a" / "b.txt").write_text("Dogs bark")
+    (source / "c.csv").write_text("key,text\n007,Yes\nx/y,No\n")
+    (source / "e.pdf").write_text("%PDF")
+    pq.write_table(pa.table({"key": [2**60 + 1], "text": ["Well"]}), source / "d.parquet")
     address = ray.get_runtime_context().gcs_address
-    result = run(
-        "corpus", tmp_path, "-o", tmp_path / "out", "--ray-address", address, "--to", "tree"
-    )
-    assert result.returncode == 0, result.stderr
-    assert (tmp_path / "out" / "a.tree").read_text(encoding="utf-8").startswith("# Dogs bark.\n")
+    options = ["--ray-address", address, "--to", "parquet", "--id-field", "key"]
+    result = run("corpus", source, "-o", out, *options)
+    assert (result.returncode, ".pdf files are not read" in result.stderr) == (1, True)
+    tables = {name: pq.read_table(out / name).to_pydict() for name in files_in(out)}
+    assert {name: (table["doc_id"], table["form"]) for name, table in tables.items()} == {
+        "a/b.md.parquet": (["a/b.md"], ["Hello"]),
+        "a/b.parquet": (["a/b.txt"] * 2, ["Dogs", "bark"]),
+        "c.parquet": (["007", "x/y"], ["Yes", "No"]),
+        "d.parquet": ([str(2**60 + 1)], ["Well"]),
+    }
 
 
 def test_corpus_takes_the_options_for_probabilities(ray, tmp_path):
     source = tmp_path / "a.conllu"
     source.write_text(CLEAN.read_text(encoding="utf-8").replace("\t2\tnsubj", "\t_\t_"), "utf-8")
-    options = ["--confidence", "--k-best", "2", "--keep-arcs"]
+    options = ["--confidence", "--k-best", "2", "--keep-arcs", "--enhanced", "--offsets"]
     address = ray.get_runtime_context().gcs_address
     run("corpus", tmp_path, "-o", tmp_path / "out", "--ray-address", address, *options)
     written = (tmp_path / "out" / "a.conllu").read_text(encoding="utf-8")
@@ -125,17 +170,35 @@ def test_corpus_takes_the_options_for_probabilities(ray, tmp_path):
     assert written == run("parse", source, *options).stdout
 
 
-def test_map_batches(ray, exact_parser):
-    texts = [*prose(12), None]
+def test_map_batches_keeps_large_ids_beside_missing_ones(ray, exact_parser):
+    texts, ids = [*prose(12), None], [None, *range(2**60, 2**60 + 12)]
     rows = (
-        ray.data.from_items([{"id": id, "text": text} for id, text in enumerate(texts)])
+        ray.data.from_arrow(pa.table({"id": ids, "text": texts}))
         .map_batches(
             ParseBatch,
             fn_constructor_kwargs={"precision": "float32"},
             compute=ray.data.ActorPoolStrategy(size=1),
+            batch_format="pyarrow",
             batch_size=5,
         )
         .take_all()
     )
     expected = [headwise.dumps(exact_parser.parse(text or "")) for text in texts]
-    assert {row["id"]: row["conllu"] for row in rows} == dict(enumerate(expected))
+    assert {row["id"]: row["conllu"] for row in rows} == dict(zip(ids, expected, strict=True))
+
+
+def test_every_kind_of_batch_and_of_missing_text(parser):
+    parse, texts = ParseBatch(), ["Dogs bark.", None, float("nan"), pd.NA]
+    expected = [headwise.dumps(parser.parse(texts[0])), "", "", ""]
+    assert list(parse({"text": texts})["conllu"]) == expected
+    frame = pd.DataFrame({"id": pd.array([2**60 + 1, None, 3, 4], "Int64"), "text": texts})
+    for batch in (frame, frame.convert_dtypes()):
+        assert list(parse(batch)["conllu"]) == expected
+        pd.testing.assert_frame_equal(parse(batch).drop(columns="conllu"), batch)
+    table = pa.Table.from_pandas(frame)
+    assert parse(parse(table)).to_pydict() == table.to_pydict() | {"conllu": expected}
+    assert parse(table[:0]).schema == parse(table).schema
+    with pytest.raises(TypeError, match="not int"):
+        parse({"text": [1]})
+    with pytest.raises(headwise.UsageError, match="Parquet is no text"):
+        ParseBatch(format="parquet")

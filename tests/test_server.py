@@ -45,6 +45,26 @@ def test_parse_gives_what_the_library_gives(server, parser):
     assert [sentence["text"] for sentence in lines["sentences"]] == ["I ran. I fell.", "Oh"]
 
 
+def test_many_texts_keep_their_ids(server, parser):
+    pairs = [("a b", "I ran. I fell.\nOh"), (7, "Dogs bark."), ("none", " "), (4, "Hi")]
+    texts = [{"id": id, "text": text} for id, text in pairs[:3]] + ["Hi"]
+    records = server.post_json("/parse", {"texts": texts, "lines": True}).json["sentences"]
+    assert [record["doc_id"] for record in records] == ["a b", "a b", "7", "4"]
+    assert_same(records, headwise.Document([s for d in parser.pipe(pairs, lines=True) for s in d]))
+    twice = server.post_json("/parse", {"texts": texts[1:2] * 2}).json["sentences"]
+    assert [record["sent_id"] for record in twice] == ["7-1", "7-2"]
+    assert server.post_json("/parse", {"texts": []}).json["sentences"] == []
+
+
+def test_enhanced_arcs_on_request(server, parser):
+    words = ["Kids", "sing", "and", "dance"]
+    expected = [word.deps for word in parser.parse_tokens([words], enhanced=True).sentences[0]]
+    assert "_" not in expected
+    for given in ({"text": " ".join(words)}, {"texts": [" ".join(words)]}, {"words": [words]}):
+        [record] = server.post_json("/parse", given | {"enhanced": True}).json["sentences"]
+        assert [word["deps"] for word in record["words"]] == expected
+
+
 def test_the_openapi_description_has_the_real_fields(server):
     description = server.ask("/openapi.json").json
     assert set(description["paths"]) == {"/parse", "/health", "/models", "/process"}
@@ -67,6 +87,9 @@ def test_the_openapi_description_has_the_real_fields(server):
     [
         ({}, "either text or words"),
         ({"text": "a", "words": []}, "either text or words"),
+        ({"text": "a", "texts": []}, "either text or words"),
+        ({"texts": ["a", {"id": 1}]}, "texts.1.NamedText.text: Field required"),
+        ({"texts": [{"id": "\ud800", "text": "a"}]}, "surrogate"),
         ({"txt": "a"}, "txt"),
         ({"text": 1}, "text: "),
         ({"words": ["Kids", "play"]}, "words.0"),

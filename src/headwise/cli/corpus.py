@@ -1,6 +1,7 @@
 """`corpus`."""
 
 import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,7 @@ from typer import Argument, Option
 
 from headwise.cli import options
 from headwise.cli.progress import pace, progress_bar, say, say_skipped
-from headwise.formats.output import writer_for
+from headwise.formats.output import OutputSettings
 from headwise.integrations.cluster import LOCAL, parse_on_ray
 from headwise.integrations.corpus import Corpus
 from headwise.model.folder import DEFAULT_MODEL, read_model
@@ -23,6 +24,7 @@ def corpus(
     workers: Annotated[int | None, Option(min=1, help="Default: as many as Ray can run.")] = None,
     model: options.Model = DEFAULT_MODEL,
     output_format: options.To = "conllu",
+    offsets: options.Offsets = False,
     *,
     reading: options.InputOptions,
     wanted: options.WantedOptions,
@@ -30,15 +32,15 @@ def corpus(
 ) -> None:
     """Parse a folder of files on Ray. A rerun does only what is missing."""
     settings = replace(settings, threads=settings.threads or 1)
-    work = Corpus(input_dir, output, output_format or "conllu", reading, wanted)
     wanted.check_decoder(settings.decoder)
-    writer_for(work.format, confidence=wanted.confidences)  # Refuses them before Ray starts.
+    writing = OutputSettings(output_format or "conllu", wanted.confidences, offsets)
+    work = Corpus(input_dir, output, reading, writing, wanted)
     tasks, already_done, errors = work.plan()
     for error in errors:
         say(f"headwise: {error}")
     outcomes = parse_on_ray(work, tasks, read_model(model), settings, ray_address, workers)
     started, words, parsed, skipped = time.monotonic(), 0, 0, 0
-    with progress_bar() as show:
+    with closing(outcomes), progress_bar() as show:
         for count, outcome in enumerate(outcomes, 1):
             for warning in outcome.warnings:
                 say(f"headwise: {warning}")

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator
+import signal
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -32,13 +33,17 @@ def connected(address: str) -> Iterator[Any]:
     if address == LOCAL:
         os.environ.update(_LOCAL_ENVIRONMENT)
         options["include_dashboard"] = False
+    # It takes SIGTERM for a crash: it prints a stack, and aborts us in the middle of the shutdown.
+    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"
     with needs_extra("ray"):
         import ray
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
-        ray.init(address, **options)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise HeadwiseError(f"--ray-address {address}: cannot connect: {error}") from error
-    try:
+        try:
+            ray.init(address, **options)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise HeadwiseError(f"--ray-address {address}: cannot connect: {error}") from error
+        signal.signal(signal.SIGTERM, on_sigterm)
         yield ray
     finally:
         ray.shutdown()
@@ -51,11 +56,11 @@ def parse_on_ray(
     settings: EngineSettings,
     address: str,
     workers: int | None,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """An outcome for each task, as they finish. Ray runs a task again if its worker dies."""
     if not tasks:
         return
-    with connected(address) as ray:
+    with corpus.tidied(), connected(address) as ray:
         needs = {"CPU": settings.threads or 1, "GPU": int(settings.device == "cuda")}
         if address == LOCAL:  # A cluster may still grow.
             for resource, amount in needs.items():
@@ -80,7 +85,6 @@ def parse_on_ray(
                 yield ray.get(done)
             except ray.exceptions.RayError as error:
                 yield Outcome(error=f"{task.source}: {str(error).strip().splitlines()[-1]}")
-    corpus.remove_scratch_files()
 
 
 def _parse_file(corpus: Corpus, task: Task, shared: list[Any], settings: EngineSettings) -> Outcome:

@@ -3,27 +3,33 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from headwise.batch import Batch
 from headwise.errors import HeadwiseError, InputError, UsageError
-from headwise.formats import EXTENSIONS
 from headwise.formats.files import uncompressed_name
-from headwise.formats.output import writer_for
-from headwise.formats.writing import SCRATCH_FILES, open_output
+from headwise.formats.names import EXTENSIONS
+from headwise.formats.output import OutputSettings, write_batches
+from headwise.formats.prose import MARKUP_FORMATS
+from headwise.formats.writing import SCRATCH_FILES
 from headwise.inference.engine import Engine
 from headwise.inference.inputs import Inputs, InputSettings
 from headwise.inference.wanted import Wanted
 
 MOST_WARNINGS = 1000
+# A page keeps its extension in its result's name, since it often lies beside a text of that name.
+_REPLACED = {".txt", *(end for end, format in EXTENSIONS.items() if format not in MARKUP_FORMATS)}
 
 
 class Task(NamedTuple):
     source: Path
     target: Path
+    # Below the corpus's folder. It is the doc_id of sentences that have none.
+    name: str
 
 
 class Outcome(NamedTuple):
@@ -43,8 +49,8 @@ class Plan(NamedTuple):
 class Corpus:
     input: Path
     output: Path
-    format: str
     reading: InputSettings
+    writing: OutputSettings
     wanted: Wanted
 
     def plan(self) -> Plan:
@@ -58,9 +64,9 @@ class Corpus:
         sources = defaultdict(list)
         for source in _files_below(top, output, errors):
             name = uncompressed_name(source.relative_to(top))
-            if name.suffix.lower() in (".txt", *EXTENSIONS):
+            if name.suffix.lower() in _REPLACED:
                 name = name.with_suffix("")
-            sources[output / f"{name}.{self.format}"].append(source)
+            sources[output / f"{name}.{self.writing.format}"].append(source)
         if not sources and not errors:
             raise InputError(f"{self.input}: no files to parse")
         tasks, already_done = [], 0
@@ -70,30 +76,38 @@ class Corpus:
             elif target.is_file():
                 already_done += 1
             else:
-                tasks.append(Task(rivals[0], target))
+                tasks.append(Task(rivals[0], target, rivals[0].relative_to(top).as_posix()))
         # Large files first, so that none is left running alone at the end.
         return Plan(
             sorted(tasks, key=lambda task: -task.source.stat().st_size), already_done, errors
         )
 
     def parse(self, engine: Engine, task: Task) -> Outcome:
-        writer = writer_for(self.format, confidence=self.wanted.confidences)
-        inputs, words = Inputs([task.source], self.reading), 0
+        inputs, words = Inputs([task.source], self.reading, name=task.name), 0
+
+        def counted(batches: Iterable[Batch]) -> Iterator[Batch]:
+            nonlocal words
+            for batch in batches:
+                words += len(batch.forms)
+                yield batch
+
         try:
-            with _gathered_warnings() as warnings, open_output(task.target) as file:
-                for batch in inputs.parse(engine, self.wanted):
-                    file.write(writer(batch))
-                    words += len(batch.forms)
+            with _gathered_warnings() as warnings:
+                write_batches(counted(inputs.parse(engine, self.wanted)), task.target, self.writing)
         except HeadwiseError as error:
             return Outcome(error=str(error))
         except OSError as error:
             return Outcome(error=f"{task.target}: cannot be written: {error.strerror}")
         return Outcome(words, skipped=inputs.skipped.count, warnings=warnings)
 
-    def remove_scratch_files(self) -> None:
-        """A killed worker cannot remove its own."""
-        for path in self.output.rglob(SCRATCH_FILES):
-            path.unlink(missing_ok=True)
+    @contextmanager
+    def tidied(self) -> Iterator[None]:
+        """A killed worker cannot remove its scratch file."""
+        try:
+            yield
+        finally:
+            for path in self.output.rglob(SCRATCH_FILES):
+                path.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -1,13 +1,11 @@
 """Parsing inside Ray Data. `ParseBatch` is public."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from headwise.batch import Batch
 from headwise.formats.files import StrPath
-from headwise.formats.output import writer_for
+from headwise.formats.output import dumps
 from headwise.inference.parser import load
 from headwise.model.folder import DEFAULT_MODEL
 
@@ -17,7 +15,8 @@ __all__ = ["ParseBatch"]
 class ParseBatch:
     """For `Dataset.map_batches`: adds a column, named after `format`, with each text's parse.
 
-    A row without a text gets an empty string. `options` are those of `headwise.load`.
+    A batch is a pyarrow Table, a pandas DataFrame or a dict of arrays, and keeps its kind. A row
+    without a text gets an empty string. `options` are those of `headwise.load`.
     """
 
     def __init__(
@@ -28,13 +27,30 @@ class ParseBatch:
         format: str = "conllu",
         **options: Any,
     ) -> None:
+        dumps([], format)  # Refuses a format that is no text.
         # Ray runs one copy for each core.
         self._parser = load(model, **{"threads": 1, **options})
-        self._text_field, self._format, self._writer = text_field, format, writer_for(format)
+        self._text_field, self._format = text_field, format
 
-    def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
-        texts = ("" if text is None else text for text in batch[self._text_field])
+    def __call__(self, batch: Any) -> Any:
+        column = batch[self._text_field]
+        is_arrow = hasattr(batch, "append_column")
+        texts = map(_text_of, column.to_pylist() if is_arrow else column)
         parses = [
-            self._writer(Batch.of_sentences(doc.sentences)) for doc in self._parser.pipe(texts)
+            dumps(doc, self._format) if doc.sentences else "" for doc in self._parser.pipe(texts)
         ]
-        return {**batch, self._format: np.array(parses, dtype=object)}
+        if is_arrow:
+            import pyarrow
+
+            others = batch.select([name for name in batch.column_names if name != self._format])
+            return others.append_column(self._format, pyarrow.array(parses, pyarrow.string()))
+        added = {self._format: np.array(parses, dtype=object)}
+        return batch.assign(**added) if hasattr(batch, "assign") else {**batch, **added}
+
+
+def _text_of(cell: Any) -> Any:
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    import pandas
+
+    return "" if pandas.isna(cell) is True else cell

@@ -4,25 +4,38 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from headwise.batch import Batch
+from headwise.batch import Batch, Opening
 from headwise.errors import InputError
+from headwise.formats.ids import UniqueIds
 from headwise.formats.jsonl import format_jsonl
 from headwise.formats.tokens import sentences_of_words
 from headwise.inference.engine import Engine
-from headwise.inference.flow import checked, flow, passages
+from headwise.inference.flow import checked, documents, flow, passages
 from headwise.inference.numbering import Numbering
 from headwise.inference.wanted import PLAIN, Wanted
-from headwise.server.schemas import ParseRequest
+from headwise.server.schemas import NamedText, ParseRequest
 
 
 def parse(engine: Engine, asked: ParseRequest) -> Iterable[Batch]:
-    if asked.words is None and asked.text is not None:
-        return parse_text(engine, asked.text, lines=asked.lines)
-    if asked.words is None or asked.text is not None:
-        raise InputError('give either text or words, as in {"text": "Kids love candy."}')
-    check_text("".join(chain.from_iterable(asked.words)))
-    given = checked(engine, sentences_of_words(asked.words), PLAIN)
-    return map(Numbering(), flow(engine, given, PLAIN))
+    wanted = Wanted(enhanced=asked.enhanced)
+    match asked.text, asked.texts, asked.words:
+        case str(text), None, None:
+            return parse_text(engine, text, wanted, lines=asked.lines)
+        case None, list(texts), None:
+            parts = documents(engine, _opened(texts), lines=asked.lines)
+            return map(UniqueIds(), map(Numbering(), flow(engine, parts, wanted)))
+        case None, None, list(words):
+            check_text("".join(chain.from_iterable(words)))
+            given = checked(engine, sentences_of_words(words), wanted)
+            return map(Numbering(), flow(engine, given, wanted))
+    raise InputError('give either text or words, or else texts, as in {"text": "Kids love candy."}')
+
+
+def _opened(texts: Iterable[NamedText | str]) -> Iterator[tuple[Opening, str]]:
+    for number, given in enumerate(texts, 1):
+        named = NamedText(number, given) if isinstance(given, str) else given
+        check_text(f"{named.id} {named.text}")
+        yield Opening.named(named.id), named.text
 
 
 def parse_text(

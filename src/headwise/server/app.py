@@ -67,7 +67,7 @@ def _json_routes(models: Models, workers: Workers) -> APIRouter:
 
     @router.post("/parse", response_model=schemas.Parsed, responses=refusals, operation_id="parse")
     async def parse(request: Request, asked: Annotated[schemas.ParseRequest, example]) -> Response:
-        """Parse raw text, or sentences that are already split into words."""
+        """Parse one raw text or many, or sentences that are already split into words."""
         engine = models.find(asked.model)
 
         def work() -> Response:

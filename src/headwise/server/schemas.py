@@ -6,13 +6,24 @@ from headwise.formats.record import Schema, Sentence
 
 
 @dataclass
+class NamedText(Schema):
+    id: str | int
+    """It comes back as each sentence's doc_id."""
+    text: str
+
+
+@dataclass
 class ParseRequest(Schema):
     text: str | None = None
-    """Raw text. Give either this or words."""
+    """Raw text. Give one of text, texts and words."""
+    texts: list[NamedText | str] | None = None
+    """Many raw texts. The id of a plain string is its place in the list, from 1."""
     words: list[list[str]] | None = None
     """Sentences that are already split into words."""
     lines: bool = False
-    """Whether the text has one sentence a line."""
+    """Whether a text has one sentence a line."""
+    enhanced: bool = False
+    """Whether to fill deps with enhanced dependencies."""
     model: str | None = None
     """An id from /models. Default: the first."""
 
