@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from headwise.cli import corpus, models, parsing, pictures, scoring, serving, training, validating
+from headwise.cli import (
+    corpus,
+    models,
+    parsing,
+    pictures,
+    scoring,
+    searching,
+    serving,
+    training,
+    validating,
+)
 from headwise.cli.groups import with_groups
 
 app = typer.Typer(
@@ -41,6 +51,7 @@ for _command in (
     training.distill,
     scoring.evaluate,
     scoring.report,
+    searching.search,
     pictures.show,
     validating.validate,
     serving.serve,

@@ -59,7 +59,11 @@ def _describe(model: Model) -> str:
     }
     facts |= {name: value for name, value in origins.items() if value}
     data = [
-        [source["role"], source["name"], f"{source['sentences']:,}", f"{source['words']:,}"]
+        [
+            source["role"],
+            source["name"],
+            *(f"{source[key]:,}" if key in source else "" for key in ("sentences", "words")),
+        ]
         for source in manifest.data
     ]
     # A model that reads tags predicts none.

@@ -5,10 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from headwise.errors import UsageError
-from headwise.model.folder import ARRIVING, CARD, MANIFEST, VOCABULARY, has_model, read_model
+from headwise.formats.writing import write_bytes
+from headwise.model.folder import (
+    ARRIVING,
+    CARD,
+    FORMAT_VERSION,
+    MANIFEST,
+    VOCABULARY,
+    has_model,
+    read_model,
+)
 from headwise.training.job import Job
 
 CHECKPOINTS = "headwise-checkpoints"
+# Among the checkpoints of a run that was started in a later format than 1.
+FORMAT_FILE = "format"
 
 
 def check_output(job: Job) -> None:
@@ -42,6 +53,14 @@ def is_finished(job: Job, recipe: dict[str, Any], sources: Sequence[dict[str, An
     return False
 
 
+def resumes_format_1(job: Job) -> bool:
+    """Such a run goes on with the settings that the recipes had then."""
+    if job.resume and _has_run(job):
+        return not (job.output / CHECKPOINTS / FORMAT_FILE).exists()
+    finished = job.resume and not job.overwrite and has_model(job.output)
+    return finished and read_model(job.output).manifest.format_version == 1
+
+
 def _has_run(job: Job) -> bool:
     return any((job.output / CHECKPOINTS).glob("*.safetensors"))
 
@@ -53,4 +72,6 @@ def checkpoint_folder(job: Job) -> Path:
         for path in folder.glob("*.safetensors"):
             path.unlink()
     folder.mkdir(parents=True, exist_ok=True)
+    if not _has_run(job):
+        write_bytes(folder / FORMAT_FILE, b"%d\n" % FORMAT_VERSION)
     return folder

@@ -39,7 +39,13 @@ from headwise.training.data.vocabularies import Pretrained, build_vocabulary
 from headwise.training.export.finish import finish
 from headwise.training.job import Job, OnStep
 from headwise.training.networks.initial import extended, fill_absent_tags
-from headwise.training.output import CHECKPOINTS, check_output, checkpoint_folder, is_finished
+from headwise.training.output import (
+    CHECKPOINTS,
+    check_output,
+    checkpoint_folder,
+    is_finished,
+    resumes_format_1,
+)
 from headwise.training.recipes import PaperRecipe, Recipe, load_recipe, settings_of
 from headwise.training.stages.checkpoint import stored_fingerprints
 from headwise.training.stages.loop import Trainer
@@ -57,7 +63,9 @@ Sources = list[dict[str, Any]]
 
 def run(job: Job, on_step: OnStep, started: float) -> None:
     initial = None if job.init is None else read_model(job.init)
-    recipe = load_recipe(job.recipe, job.settings, initial, distilling=bool(job.teaching))
+    recipe = load_recipe(
+        job.recipe, job.settings, initial, bool(job.teaching), resumes_format_1(job)
+    )
     device = _device(job.device)
     check_output(job)
     treebank = _treebank(job, recipe, initial)
@@ -77,7 +85,7 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
         treebank.train, recipe, job.vectors, known, store or (), texts
     )
     vocabulary = without_personal_data(extended(known, vocabulary) if known else vocabulary)
-    sources = treebank.sources + (store.sources if store else [])
+    sources = treebank.sources + (store.sources if store else [text.source() for text in texts])
     trainer = Trainer(
         folder=checkpoint_folder(job),
         fingerprint=_fingerprint(job, recipe, sources, pretrained, initial, store),

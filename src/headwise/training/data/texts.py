@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from headwise.errors import UsageError
 from headwise.formats.files import StrPath, is_regular_file, read_pieces
@@ -28,6 +29,10 @@ class RawText:
             digest.update(piece.encode(errors="replace"))
             self.characters += len(piece)
         self.sha256 = digest.hexdigest()
+
+    def source(self) -> dict[str, Any]:
+        """For the manifest, where no teacher has counted its sentences and words."""
+        return {"role": "raw text", "name": Path(self.path).name, "sha256": self.sha256}
 
     def pieces(self) -> Iterator[str]:
         pieces = refusing_conll(read_pieces(self.path, self._encoding), str(self.path), _REMEDY)
