@@ -41,7 +41,7 @@ def connected(address: str) -> Iterator[Any]:
     try:
         try:
             ray.init(address, **options)
-        except (OSError, ValueError, RuntimeError) as error:
+        except Exception as error:  # Ray raises this very class when its start times out.
             raise HeadwiseError(f"--ray-address {address}: cannot connect: {error}") from error
         signal.signal(signal.SIGTERM, on_sigterm)
         yield ray
