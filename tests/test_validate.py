@@ -1,9 +1,10 @@
 import gzip
 import json
+import subprocess
 
 import pytest
 from damage import damaged, verdicts
-from helpers import INPUTS, read_string, run, shared_file
+from helpers import HEADWISE, INPUTS, read_string, run, shared_file
 
 from headwise.syntax.validation import check_file, check_lines, check_sentence, unknown_labels
 
@@ -143,6 +144,15 @@ def test_unknown_labels_of_a_sentence(tmp_path, upos, deprel, nearest):
 @pytest.mark.parametrize(("name", "cause"), [("latin1", "not UTF-8"), ("utf16", "UTF-16")])
 def test_other_encodings_are_named(name, cause):
     assert cause in next(check_file(INPUTS / "refused" / f"{name}.conllu")).message
+
+
+def test_faults_are_not_added_to_the_file_that_is_read(tmp_path):
+    (file := tmp_path / "a.conllu").write_text("Title\n")
+    with file.open("a") as output:
+        status = subprocess.run(
+            [*HEADWISE, "validate", file], stdout=output, timeout=120
+        ).returncode
+    assert (status, file.read_text()) == (2, "Title\n")
 
 
 def test_the_command(command, tmp_path):

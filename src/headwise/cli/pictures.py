@@ -9,7 +9,7 @@ from typer import Argument, Option
 from headwise.cli import options
 from headwise.cli.outputs import check_not_an_input
 from headwise.errors import UsageError, needs_extra
-from headwise.formats import read
+from headwise.formats import names, read
 from headwise.formats.files import STANDARD_STREAM, uncompressed_name
 from headwise.formats.tree import format_tree
 from headwise.formats.writing import open_output
@@ -27,11 +27,11 @@ EXTENSIONS = {
     ".pdf": "pdf",
 }
 # What people may expect a picture or a report in, and neither is written as.
-OTHER_EXTENSIONS = (  # noqa: SIM905
-    ".avif .bmp .conll .conllu .conllup .conllx .csv .doc .docx .dot .emf .eps .epub .gif .ipynb "
-    ".jpeg .jpg .json .jsonl .md .odt .parquet .pptx .ps .rtf .svgz .tif .tiff .tsv .webp .xls "
-    ".xlsx .zip .zst"
-).split()
+OTHER_EXTENSIONS = {
+    *".avif .bmp .dot .emf .eps .gif .jpeg .jpg .ps .svgz .tif .tiff .webp".split(),  # noqa: SIM905
+    *".doc .docx .epub .ipynb .json .odt .pptx .rtf .xls .xlsx .zip .zst".split(),  # noqa: SIM905
+    *names.EXTENSIONS,
+} - set(EXTENSIONS)
 
 
 class PictureFormat(StrEnum):

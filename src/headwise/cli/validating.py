@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from headwise.cli.outputs import check_not_an_input
 from headwise.cli.progress import say
 from headwise.errors import InputError
 from headwise.formats.escaping import printable
@@ -22,6 +23,7 @@ def validate(
     """List every fault in CoNLL-U files, by UD's rules."""
     from headwise.syntax.validation import Fault, check_file
 
+    check_not_an_input(STANDARD_STREAM, files)
     failed = False
 
     def faults() -> Iterator[tuple[str, Fault]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from html import escape
-from tempfile import TemporaryFile
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -80,6 +79,8 @@ def format_picture(picture: Picture) -> str:
 
 def stream_svg(pictures: Iterable[Picture]) -> Iterator[str]:
     """An SVG begins with its size, so the trees wait in a temporary file."""
+    from tempfile import TemporaryFile
+
     stack = _Stack()
     with TemporaryFile("w+", encoding="utf-8", newline="\n") as groups:
         groups.writelines(stack.add(shapes_of(picture)) + "\n" for picture in pictures)

@@ -3,17 +3,13 @@
 The reader stops at the first fault, and forgives what it can, so this reads the lines itself.
 """
 
-import lzma
-import os
-import sys
-import zlib
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
-from headwise.errors import InputError
 from headwise.formats.conll import COLUMNS
-from headwise.formats.files import STANDARD_STREAM, StrPath, opener_for, source_name
+from headwise.formats.files import Meter, StrPath, open_binary
 from headwise.syntax.validation.cells import cell_faults
 from headwise.syntax.validation.comments import comment_faults, token_faults
 from headwise.syntax.validation.labels import RELATIONS, UPOS, unknown_labels
@@ -34,17 +30,16 @@ __all__ = [
 
 
 def check_file(path: StrPath) -> Iterator[Fault]:
-    source = os.dup(sys.stdin.fileno()) if path == STANDARD_STREAM else path
-    try:
-        with opener_for(path)(source, "rt", encoding="utf-8", errors="replace", newline="") as file:
+    with open_binary(path, Meter()) as binary:
+        file = io.TextIOWrapper(binary, "utf-8", errors="replace", newline="")
+        try:
             first = file.readline()
             if first.count("\0") > len(first) // 4:
                 yield Fault(1, "full of NUL bytes, as UTF-16 is; save it as UTF-8")
             elif first:
                 yield from check_lines(chain([first], file))
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{source_name(path)}: cannot be read: {reason}") from error
+        finally:
+            file.detach()
 
 
 def check_lines(lines: Iterable[str]) -> Iterator[Fault]:
