@@ -10,7 +10,7 @@ from pathlib import Path
 
 from udtools.validator import Validator
 
-from headwise.formats.files import opener_for
+from headwise.formats.files import Meter, open_binary
 from headwise.syntax.validation import check_lines
 
 CHARACTERS = [*"\t\n\r #_-.:|=,/01529aZé", "  ", "\n\n", "\u0301", "\u00a0", "\ufeff", "\ufffd"]
@@ -133,8 +133,8 @@ def verdicts(text):
 def main(count):
     seen = Counter()
     for seed, path in enumerate(sorted(Path(os.environ["HEADWISE_DATA"]).rglob("*_*-*.conllu*"))):
-        with opener_for(path)(path, "rt", encoding="utf-8", newline="") as file:
-            whole = file.read()
+        with open_binary(path, Meter()) as file:
+            whole = file.read().decode()
         for text in [whole, *damaged(whole, count, seed)]:
             theirs, ours = verdicts(text)
             agreed = bool(theirs) == bool(ours)

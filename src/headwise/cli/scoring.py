@@ -11,6 +11,7 @@ from headwise.cli.outputs import check_not_an_input
 from headwise.cli.pictures import promised_format
 from headwise.errors import UsageError, needs_extra
 from headwise.evaluation import scores
+from headwise.formats.files import STANDARD_STREAM
 from headwise.formats.writing import open_output
 
 METRIC_NAMES = {"ufeats": "UFeats", "uem": "Exact (U)", "lem": "Exact (L)"}
@@ -24,6 +25,7 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     """Score a parser's output against gold trees."""
+    check_not_an_input(STANDARD_STREAM, [gold, system])
     result = asdict(scores.evaluate(gold, system, convention=convention, encoding=encoding))
     if as_json:
         print(json.dumps(result))
