@@ -1,89 +1,177 @@
 """Rebuild the bundled English model, stage by stage, and print its scores.
 
-    HEADWISE_DATA=... python experiments/english.py [base teacher student bundle scores]
+    HEADWISE_DATA=... python experiments/english.py [STAGE...]
 
 Every stage keeps its output in HEADWISE_CACHE, and a run that was stopped goes on where it was.
 """
 
 import sys
+from dataclasses import asdict, replace
+from functools import wraps
 from pathlib import Path
 
 import english_text
 import word_vectors
+import wordnet
 from common import CACHE, blanked, data_folder, scores_on_test, show_training, treebank_file
+from segmenter import english_texts, with_new_segmenter, with_segmenter_of
 from treebanks import trained_model
 
 import headwise
-from headwise.model.card import describe
-from headwise.model.folder import BUNDLED, has_model, read_model, write_model
+from headwise.formats.lexicon import read_lexicon
+from headwise.inference.engine import Engine, EngineSettings
+from headwise.model.card import describe, model_card
+from headwise.model.folder import (
+    BUNDLED,
+    LEMMA_EVIDENCE,
+    VOCABULARY,
+    checksum,
+    has_model,
+    read_model,
+    write_model,
+)
+from headwise.model.lemma_evidence import LemmaEvidence
+from headwise.model.lemmas import learn_dictionary, words_with_own_lemmas
+from headwise.training.data.lemmas import learn_evidence
+from headwise.training.data.texts import RawText
+from headwise.training.export.calibration import fit_calibration
+from headwise.training.export.finish import assessed
 
-BASE, STUDENT = CACHE / "models" / "en_ewt-vectors", CACHE / "models" / "english"
-# The base model's words are kept, and rare ones must not fade in the long schedule.
-STUDENT_SETTINGS = {
+TRAIN, DEV = (treebank_file("en_ewt", split) for split in ("train", "dev"))
+# The base model's words are kept, and rare ones must not fade in the long schedule. The segmenter
+# is trained apart, on all the text.
+FIRST_ROUND = {
     "weight_decay": 0.01,
     "distill.passes": 8,
     "distill.learning_rate": 0.003,
     "distill.words": 25_000,
     "distill.spellings": 16_000,
-    "sentences.epochs": 15,
-    "sentences.learning_rate": 0.004,
+    "tokens.epochs": 1,
+    "sentences.epochs": 1,
 }
-TRAIN = treebank_file("en_ewt", "train")
-COMMON = {"dev": treebank_file("en_ewt", "dev"), "resume": True, "threads": 1}
+SECOND_ROUND = FIRST_ROUND | {"epochs": 1, "distill.passes": 6, "distill.learning_rate": 0.0015}
+BANDS = 6
+COMMON = {"dev": DEV, "resume": True, "threads": 1}
 
 
-def base():
+def stage(make):
+    """Its model's folder. `make` fills that, or returns the model."""
+
+    @wraps(make)
+    def folder():
+        path = CACHE / "models" / make.__name__.replace("_", "-")
+        if not has_model(path) and (model := make(path)):
+            write_model(model, model_card(model), path)
+        return path
+
+    return folder
+
+
+@stage
+def base(folder):
     """`fast`, with word vectors counted from all the raw text."""
-    if not has_model(BASE):
-        vectors = CACHE / "vectors.txt"
-        if not vectors.exists():
-            word_vectors.main(vectors, *(data_folder() / "raw-text").glob("*.txt.xz"))
-        headwise.train(TRAIN, output=BASE, vectors=vectors, **COMMON)
-    return BASE
+    vectors = CACHE / "vectors.txt"
+    if not vectors.exists():
+        word_vectors.main(vectors, *(data_folder() / "raw-text").glob("*.txt.xz"))
+    headwise.train(TRAIN, output=folder, vectors=vectors, **COMMON)
 
 
-def teacher():
-    return trained_model("en_ewt", "accurate")
+@stage
+def segmenter(_):
+    return with_new_segmenter(read_model(base()))
 
 
-def student():
-    if not has_model(STUDENT):
-        texts = list(english_text.sampled_files())
-        teaching = {"teacher": teacher(), "store": CACHE / "english-store", "init": base()}
-        headwise.distill(
-            texts, gold=TRAIN, output=STUDENT, settings=STUDENT_SETTINGS, **teaching, **COMMON
-        )
-    return STUDENT
+@stage
+def lemmas(_):
+    """The segmenter's model, with what `train --text --lexicon` learns of lemmas."""
+    model, gold = read_model(segmenter()), list(headwise.read(TRAIN))
+    texts = (RawText(path, None, line_paragraphs=True) for path in english_texts())
+    evidence = learn_evidence(
+        gold,
+        model.vocabulary().lemma_rules,
+        read_lexicon(wordnet.lexicon_file(), None),
+        (paragraph for text in texts for paragraph in text.paragraphs()),
+        LemmaEvidence(),
+    )
+    dictionary = learn_dictionary(word for s in gold for word in words_with_own_lemmas(s))
+    return with_lemmas(model, dictionary, evidence.to_json())
+
+
+def with_lemmas(model, dictionary, evidence):
+    vocabulary = replace(model.vocabulary(), lemmas=dictionary).to_json()
+    files = model.files | {VOCABULARY: vocabulary, LEMMA_EVIDENCE: evidence}
+    checksums = {name: checksum(files[name]) for name in sorted(files)}
+    return replace(model, files=files, manifest=replace(model.manifest, files=checksums))
+
+
+def equipped(folder):
+    """With what is learned once from all the text. All models of EWT have the same lemma rules."""
+    donor, model = read_model(lemmas()), read_model(folder)
+    model = with_segmenter_of(read_model(segmenter()), model)
+    return with_lemmas(model, donor.vocabulary().lemmas, donor.file(LEMMA_EVIDENCE))
+
+
+@stage
+def teacher(_):
+    return equipped(trained_model("en_ewt", "accurate"))
+
+
+def distill(texts, init, settings, output):
+    teaching = {"teacher": teacher(), "store": CACHE / "english-store", "init": init}
+    headwise.distill(texts, gold=TRAIN, output=output, settings=settings, **teaching, **COMMON)
+
+
+@stage
+def first_round(folder):
+    distill(english_text.sampled_files(), base(), FIRST_ROUND, folder)
+
+
+@stage
+def second_round(folder):
+    """The teacher is slow, so now it parses only what the student doubts."""
+    student = headwise.Parser(Engine(equipped(first_round()), EngineSettings(threads=1)))
+    distill(english_text.doubtful_files(student, BANDS), first_round(), SECOND_ROUND, folder)
+
+
+@stage
+def english(_):
+    dev = list(headwise.read(DEV))
+    model = assessed(equipped(second_round()), dev, 1, {})
+    selector = Engine(model, EngineSettings(threads=1)).selector
+    calibration = fit_calibration(selector, dev + english_text.other_gold("dev"))
+    manifest = replace(
+        model.manifest,
+        calibration=asdict(calibration),
+        training=model.manifest.training | {"lexicon": "WordNet 3.0"},
+        language="en",
+        licence="CC BY-SA 4.0",
+        credits=english_text.CREDITS,
+    )
+    return replace(model, manifest=manifest)
 
 
 def bundle():
-    model = read_model(student())
+    model = read_model(english())
     card = Path(__file__).with_name("english-card.md").read_text(encoding="utf-8")
     write_model(model, card.format(description=describe(model)), BUNDLED / "en")
 
 
 def scores():
-    """No gold trees are at hand for other genres, so there the teacher's stand in for them."""
-    models = {"base": base(), "student": student()}
-    for name, model in models.items():
-        for row in scores_on_test(model, "en_ewt"):
-            print(f"{name}, {row}")
-    texts = {
-        genre: "\n\n".join(english_text.split(source)[1])
-        for genre, source in english_text.HELD_OUT.items()
-    }
-    referee = headwise.load(teacher())
-    dev = (blanked(sentence, False) for sentence in headwise.read(treebank_file("en_ewt", "dev")))
-    references = {"EWT dev": list(referee.annotate(dev))}
-    references |= {genre: referee.parse(text).sentences for genre, text in texts.items()}
+    """No gold trees are at hand for these genres, so the teacher's stand in for them."""
+    for row in scores_on_test(english(), "en_ewt"):
+        print(row)
+    referee, student = headwise.load(teacher()), headwise.load(english())
+    references = {"EWT dev": list(referee.annotate(blanked(s, False) for s in headwise.read(DEV)))}
+    for genre, source in english_text.HELD_OUT.items():
+        references[genre] = referee.parse("\n\n".join(english_text.split(source)[1])).sentences
     for genre, trees in references.items():
-        for name, model in models.items():
-            agreement = headwise.evaluate(trees, headwise.load(model).annotate(trees))
-            print(f"{genre}, {name} against the teacher: las {agreement.las:.2f}")
+        agreement = headwise.evaluate(trees, student.annotate(trees))
+        print(f"{genre}, against the teacher: las {agreement.las:.2f}")
 
 
 if __name__ == "__main__":
     show_training()
-    stages = {stage.__name__: stage for stage in (base, teacher, student, bundle, scores)}
-    for name in sys.argv[1:] or stages:
-        stages[name]()
+    stages = (base, segmenter, lemmas, teacher, first_round, second_round, english, bundle, scores)
+    by_name = {stage.__name__: stage for stage in stages}
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()
