@@ -246,7 +246,7 @@ class Spelling(NamedTuple):
 
 
 def _has_space(misc: str) -> bool:
-    return NO_SPACE_AFTER not in misc.split("|")
+    return misc == UNSET or NO_SPACE_AFTER not in misc.split("|")
 
 
 def comment_key(comment: str) -> str:

@@ -11,7 +11,7 @@ from headwise.errors import OnError
 from headwise.formats.conll_reader import SENTENCE_CHARACTERS, Context, read_conll
 from headwise.formats.files import lines_or_errors
 
-BLOCK_CHARACTERS = 1 << 19
+BLOCK_CHARACTERS = 1 << 18
 _UP_TO_LAST_SENTENCE_END = re.compile(r"(?s:.*)^[ \t]*+[0-9].*+\n[^\S\n]*+\n", re.MULTILINE)
 LASTING_COMMENT = re.compile(r'\n([ "]*+#[ \t]*+(?:newdoc|global\.columns).*)')
 

@@ -22,9 +22,9 @@ from headwise.formats.ids import newdoc_id
 from headwise.formats.offsets import read_token_ranges
 
 _LINE_INITIALS = re.compile(r"(?:#*+[0-9]++\n)++")
-_RANGE_OR_EMPTY_NODE = re.compile(r"(0|[1-9][0-9]{0,3})([-.])([1-9][0-9]{0,3})")
+_RANGE_OR_EMPTY_NODE = re.compile(r"(0|[1-9][0-9]{0,3})([-.])([1-9][0-9]{0,3})\t")
 _TEXT = re.compile(r"\n# text = (.*)")
-_NUMBERS = {str(number): number for number in range(2001)} | {UNSET: None}
+_MOST_DIGITS = 4
 _CODE = "utf-32-le", "surrogatepass"
 _MARKS = [0x1A, 0x200B, 0xFEFF]
 # What `read_conll` takes off a cell's or a line's ends. The last entry stands for all higher ones.
@@ -42,7 +42,7 @@ def _require(condition: Any) -> None:
 
 
 def _lazy_column(name: str) -> "cached_property[list[str]]":
-    return cached_property(lambda columns: columns.cells(name, columns.is_word))
+    return cached_property(lambda columns: columns.cells(name))
 
 
 class BlockColumns:
@@ -67,13 +67,15 @@ class BlockColumns:
         self._offsets = np.append(0, ends[is_blank] + 1).tolist()
         self._find_cells(starts[is_row], ends[is_row])
         is_token = self._find_words(np.cumsum(is_blank)[is_row])
-        try:
-            self.heads = list(map(_NUMBERS.__getitem__, self.cells("HEAD", self.is_word)))
-        except KeyError:
-            raise Unusual from None
+        heads = self._numbers("HEAD")[self._is_word]
+        self.heads: list[int | None] = heads.tolist()
+        if heads.min() < 0:
+            cells = self.cells("HEAD")
+            _require(cells.count(UNSET) == (heads < 0).sum())
+            self.heads = [None if head < 0 else head for head in heads.tolist()]
         if texts := _TEXT.findall("\n" + text):
-            spelled = self._column_text("FORM", is_token).replace("\t", "").replace(" ", "")
-            _require("".join(texts).replace(" ", "") == spelled or _alike("".join(texts), spelled))
+            spelled = self._column_text("FORM", is_token)
+            _require("".join("".join(texts).split()) == "".join(spelled.split()))
 
     def _find_cells(self, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> None:
         codes = self._codes
@@ -89,21 +91,20 @@ class BlockColumns:
 
     def _find_words(self, sentence_of: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Checks the IDs. Returns which rows are surface tokens."""
-        ids = self.cells("ID", slice(None))
-        numbers = np.array([_NUMBERS.get(id) or 0 for id in ids])
-        self.is_word = numbers > 0
-        lengths = np.bincount(sentence_of[self.is_word], minlength=sentence_of[-1] + 1)
+        numbers = self._numbers("ID")
+        self._is_word = numbers > 0
+        lengths = np.bincount(sentence_of[self._is_word], minlength=sentence_of[-1] + 1)
         bounds = np.append(0, np.cumsum(lengths))
         self.bounds: list[int] = bounds.tolist()
-        words_so_far = np.cumsum(self.is_word) - bounds[sentence_of]
-        _require(lengths.all() and (numbers == words_so_far)[self.is_word].all())
-        is_token, covered = self.is_word.copy(), (0, 0)
-        others = np.flatnonzero(~self.is_word)
+        words_so_far = np.cumsum(self._is_word) - bounds[sentence_of]
+        _require(lengths.all() and (numbers == words_so_far)[self._is_word].all())
+        is_token, covered = self._is_word.copy(), (0, 0)
+        others = np.flatnonzero(~self._is_word)
         for row, sentence, before in zip(
             *(column.tolist() for column in (others, sentence_of[others], words_so_far[others])),
             strict=True,
         ):
-            if not (match := _RANGE_OR_EMPTY_NODE.fullmatch(ids[row])):
+            if not (match := _RANGE_OR_EMPTY_NODE.match(self._block.text, self._edges[row, 0] + 1)):
                 raise Unusual
             first, second = int(match[1]), int(match[3])
             if match[2] == ".":
@@ -116,7 +117,19 @@ class BlockColumns:
             covered = sentence, second
         return is_token
 
-    def _column_text(self, name: str, rows: Any) -> str:
+    def _numbers(self, name: str) -> NDArray[np.int64]:
+        """Each row's number, or -1 where the cell has anything else."""
+        index = COLUMNS.index(name)
+        starts, stops = self._edges[:, index] + 1, self._edges[:, index + 1]
+        lengths, numbers = stops - starts, np.zeros(len(starts), np.int64)
+        is_number = (lengths <= _MOST_DIGITS) & ((lengths == 1) | (self._codes[starts] != ord("0")))
+        for place in range(_MOST_DIGITS):
+            digits = (self._codes[stops - 1 - place] - ord("0")) * (place < lengths)
+            is_number &= digits < 10  # They have no sign, so what is below 0 is large.
+            numbers += digits * 10**place
+        return np.where(is_number, numbers, -1)
+
+    def _column_text(self, name: str, rows: NDArray[np.bool_]) -> str:
         """The cells of some rows, each with the tab or line end after it."""
         index = COLUMNS.index(name)
         before, after = self._edges[rows, index], self._edges[rows, index + 1]
@@ -124,8 +137,8 @@ class BlockColumns:
         places = np.repeat(after + 1 - stops, after - before) + np.arange(stops[-1])
         return self._codes[places].tobytes().decode(*_CODE)
 
-    def cells(self, name: str, rows: Any) -> list[str]:
-        text = self._column_text(name, rows)
+    def cells(self, name: str) -> list[str]:
+        text = self._column_text(name, self._is_word)
         return text[:-1].split(text[-1])
 
     def select(self, indexes: Sequence[int]) -> Batch:
@@ -185,7 +198,3 @@ def _words_apart(rows: list[str]) -> tuple[list[str], list[Token], list[EmptyNod
             first, last = map(int, id.split("-"))
             multiwords.append(Token(first, last, cells[0], cells[-1], _columns=tuple(cells[1:-1])))
     return words, multiwords, empty_nodes
-
-
-def _alike(one: str, other: str) -> bool:
-    return "".join(one.split()) == "".join(other.split())
