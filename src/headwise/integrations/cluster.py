@@ -37,16 +37,25 @@ def connected(address: str) -> Iterator[Any]:
     os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"
     with needs_extra("ray"):
         import ray
-    on_sigterm = signal.getsignal(signal.SIGTERM)
+    own_handler, signals = signal.getsignal(signal.SIGTERM), []
+
+    def interrupt(number: int, frame: object) -> None:
+        """Any other exception is replaced by one of Ray's, if it is raised during a wait."""
+        signals.append(number)
+        raise KeyboardInterrupt
+
     try:
         try:
             ray.init(address, **options)
         except Exception as error:  # Ray raises this very class when its start times out.
             raise HeadwiseError(f"--ray-address {address}: cannot connect: {error}") from error
-        signal.signal(signal.SIGTERM, on_sigterm)
+        signal.signal(signal.SIGTERM, interrupt)
         yield ray
     finally:
         ray.shutdown()
+        signal.signal(signal.SIGTERM, own_handler)
+        if signals:
+            signal.raise_signal(signal.SIGTERM)
 
 
 def parse_on_ray(
