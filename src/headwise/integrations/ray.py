@@ -51,6 +51,6 @@ class ParseBatch:
 def _text_of(cell: Any) -> Any:
     if cell is None or isinstance(cell, str):
         return cell or ""
-    import pandas
+    import pandas  # type: ignore[import-untyped]
 
     return "" if pandas.isna(cell) is True else cell

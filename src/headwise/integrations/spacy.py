@@ -89,7 +89,8 @@ class Component:
         return self._error_handler
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        examples, scores = list(examples), {}
+        examples = list(examples)
+        scores: dict[str, Any] = {}
         for name in REPLACED:
             scores |= registry.get("scorers", f"spacy.{name}_scorer.v1")()(examples, **options)
         return scores
@@ -119,7 +120,7 @@ class Component:
         parsed = chain.from_iterable(map(_rows, batches))
         for doc, of_doc in zip(docs, spans, strict=True):
             _set_arcs(doc, [arc for span in of_doc for arc in _fill(span, parsed)])
-            doc.noun_chunks_iterator = noun_chunks
+            doc.noun_chunks_iterator = noun_chunks  # type: ignore[attr-defined]
 
 
 @Language.factory(
