@@ -16,10 +16,10 @@ import atheris
 
 with atheris.instrument_imports(include=["headwise"]):
     import headwise
-    from headwise.formats.output import WRITERS
+    from headwise.formats.output import OUTPUT_FORMATS, OutputSettings, format_batches
     from headwise.formats.vectors import read_vectors
     from headwise.inference.calibration import Calibration
-    from headwise.inference.inputs import Inputs, InputSettings
+    from headwise.inference.inputs import INPUT_FORMATS, Inputs, InputSettings
     from headwise.inference.wanted import PLAIN
     from headwise.model.card import model_card
     from headwise.model.folder import MANIFEST, read_model
@@ -32,23 +32,22 @@ ENGINE = headwise.load(MODEL, threads=1)._engine
 
 
 def parse(path, format):
-    for batch in Inputs([path], InputSettings(format=format, skip_errors=True)).parse(
-        ENGINE, PLAIN
-    ):
-        WRITERS["conllu"](batch).encode()
+    inputs = Inputs([path], InputSettings(format=format, skip_errors=True, dehyphenate=True))
+    for text in format_batches(inputs.parse(ENGINE, PLAIN), OutputSettings(offsets=True)):
+        text.encode()
 
 
 def conll(path):
     for format in ("conllu", "conllx"):
         sentences = list(headwise.read(path, format=format))
-        for output in WRITERS:
+        for output in set(OUTPUT_FORMATS) - {"parquet"}:
             headwise.dumps(sentences, output).encode()
     headwise.evaluate(sentences, sentences)
     load_treebank([path], None, None, None)
 
 
 def text(path):
-    formats = [None, "lines", "tokens", "jsonl", "conllu"]
+    formats = [None, *INPUT_FORMATS]
     parse(path, formats[path.stat().st_size % len(formats)])
 
 

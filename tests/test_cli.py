@@ -194,6 +194,81 @@ def test_errors_are_one_line(arguments, status, message):
     assert message in line
 
 
+@pytest.mark.parametrize(
+    ("stream", "call"),
+    [
+        ("stdin", ["parse"]),
+        ("stdin", ["show"]),
+        ("stdin", ["validate", "-"]),
+        ("stdin", ["evaluate", CLEAN, "-"]),
+        ("stdin", ["search", "pattern { X [] }"]),
+        ("stdout", ["parse", CLEAN]),
+    ],
+)
+def test_a_closed_stream_gets_a_message(command, monkeypatch, stream, call):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        result = command(*call)
+    assert (result.returncode, "put is closed; name a file" in result.stderr) == (1, True)
+
+
+def test_workers_are_forked_only_while_no_other_thread_runs():
+    program = """
+import os, threading, time
+from headwise.inference.streams import windows, with_pauses
+from headwise.inference.workers import map_in_order
+
+def items():
+    for item in range(300):
+        time.sleep(0.5 * (item == 8))
+        yield item
+
+def work(_, window):
+    return window
+
+threads = []
+os.register_at_fork(before=lambda: threads.append(threading.active_count()))
+stream = windows(with_pauses(items()), lambda _: 1, 3)
+print(sum(map_in_order(work, None, stream, workers=2, fork=True), []) == [*range(300)], threads)
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.stdout == "True [1, 1]\n", result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [
+        ("a.json", "--from jsonl"),
+        ("a.JSON.gz", "jq"),
+        ("a.docx", "save it"),
+        ("a.pdf", "pdftotext"),
+    ],
+)
+def test_a_name_that_promises_another_format_is_refused(command, tmp_path, name, remedy):
+    (tmp_path / name).write_text("Dogs bark.")
+    result = command("parse", CLEAN, tmp_path / name)
+    assert (result.returncode, result.stdout, remedy in result.stderr) == (1, "", True)
+    result = command("parse", CLEAN, "-o", tmp_path / name)
+    assert (result.returncode, ".jsonl, .csv" in result.stderr) == (2, True)
+    assert (tmp_path / name).read_text() == "Dogs bark."
+
+
+def test_a_named_format_overrules_the_name(command, tmp_path):
+    (path := tmp_path / "a.json").write_text('{"text": "Go"}')
+    assert command("parse", path, "--from=jsonl", "-o", path, "--to=jsonl").returncode == 0
+    assert json.loads(path.read_text())["words"][0]["form"] == "Go"
+    with pytest.raises(headwise.UsageError, match=r"\.html files are not written"):
+        headwise.write([], tmp_path / "a.html")
+
+
+def test_fields_for_a_pipe_of_plain_text_get_a_warning():
+    assert "no fields; see --from" in run("parse", "--id-field=id", input="id,text\n1,Go").stderr
+
+
+def test_a_folder_is_for_corpus(command, tmp_path):
+    assert "headwise corpus" in command("parse", tmp_path).stderr
+
+
 def test_no_command_shows_the_help():
     assert "\n  distill " in run().stderr
 

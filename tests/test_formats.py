@@ -151,6 +151,112 @@ def test_jsonl():
     assert (third["words"][1]["lemma"], third["words"][1]["feats"]) == ("_", None)
 
 
+def test_jsonl_is_read_back(parser, tmp_path):
+    [document] = parser.pipe([("a b", "I can't. _ Go")], probabilities=True)
+    ranked = next(parser.k_best(document, 2))
+    headwise.write([document, *ranked], tmp_path / "a.jsonl", confidence=True)
+    written, back = (tmp_path / "a.jsonl").read_text(), list(headwise.read(tmp_path / "a.jsonl"))
+    assert headwise.dumps(back, "jsonl", confidence=True) == written
+    assert headwise.dumps(back) == headwise.dumps([document, *ranked])
+    assert headwise.loads(written, "jsonl").id == "a b"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"words": None}, "not a sentence"),
+        ({"words": [{"id": 2, "form": "a"}]}, "ids are not 1, 2, 3"),
+        ({"words": [{"id": 1, "form": "a"}, 3]}, "must be an object"),
+        ({"words": [{"id": 1, "form": "a", "head": "0"}]}, "'head' must be a whole number"),
+        ({"words": [{"id": 1, "form": "a\tb"}]}, "a tab or line break in 'form'"),
+        ({"words": [{"id": 1, "form": "\ud800"}]}, "surrogate"),
+        ({"multiword_tokens": [{"first": 1, "last": 2, "form": "a"}]}, "1-2 fits no words"),
+        ({"comments": ["# a\n1"]}, "line break in a comment"),
+        ({"head_probabilities": [[1]]}, "no square"),
+    ],
+)
+def test_a_bad_sentence_in_jsonl(change, message):
+    good = {"words": [{"id": 1, "form": "a"}]}
+    with pytest.raises(HeadwiseError, match=f"line 2: .*{message}"):
+        headwise.loads(f"{json.dumps(good)}\n{json.dumps(good | change)}", "jsonl")
+
+
+PLUS = """\
+# global.columns = ID FORM PARSEME:MWE HEAD DEPREL NE
+# sent_id = 1
+1\tGive\t1:VPC\t0\troot\t*
+2\tup\t1\t1\tcompound\t*
+
+1-2\tAl's\t_\t_\t_\tx
+1\tAl\t*\t0\troot\tPER
+2\t's\t*\t1\tcase\t*
+"""
+
+
+@pytest.mark.parametrize("name", ["a.conllup", "a.conllu", "a.conll"])
+def test_conllu_plus_keeps_its_columns(parser, tmp_path, name):
+    def cells(text, *keys):
+        return [[token[key] for key in keys] for s in conllu.parse(text) for token in s]
+
+    given, keys = read_string(PLUS, tmp_path, name), ("id", "form", "parseme:mwe", "ne")
+    assert cells(headwise.dumps(given), *keys, "head") == cells(PLUS, *keys, "head")
+    assert cells(headwise.dumps(parser.annotate(given)), *keys) == cells(PLUS, *keys)
+    assert cells(headwise.dumps(given[1]), *keys) == cells(PLUS, *keys)[2:]
+    assert headwise.dumps(given, "conllx").startswith("1\tGive\t_\t_\t_\t_\t0\troot\t_\t_\n")
+
+
+def test_the_columns_are_named_wherever_they_change():
+    mixed = [*headwise.loads(PLUS).sentences, *headwise.read(CLEAN)]
+    assert headwise.dumps(mixed).count("# global.columns") == 2
+    assert headwise.dumps(headwise.loads(headwise.dumps(mixed))) == headwise.dumps(mixed)
+    ten = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n"
+    assert headwise.dumps(headwise.read(CLEAN), "conllup") == ten + TEXT
+    swapped = ten.replace("FORM LEMMA", "LEMMA FORM") + row(1).replace("x\t_", "go\twent")
+    assert (
+        headwise.dumps(headwise.loads(swapped)) == ten + row(1).replace("x\t_", "went\tgo") + "\n"
+    )
+    with pytest.raises(HeadwiseError, match=r"line 1: global\.columns must name FORM"):
+        headwise.loads(PLUS.replace("FORM", "WORD"))
+
+
+VERTICAL = """\
+<?xml version="1.0"?>
+<doc id="a &amp; b" year=1999>
+<text>
+<p>
+<s id='7'>
+<name>
+Al\tNP\tAl
+</name>
+&lt;
+<g/>
+3
+
+<3
+</s>
+<s>
+Go
+</s>
+</doc>
+<text id="c">
+New  York
+"""
+
+
+def test_vertical_files(tmp_path):
+    sentences = read_string(VERTICAL, tmp_path, "a.vert")
+    assert [sentence.comments for sentence in sentences] == [
+        ["# newdoc id = a & b", "# newpar", "# text = Al <3 <3"],
+        ["# text = Go"],
+        ["# newdoc id = c", "# text = New York"],
+    ]
+    assert [word.form for word in sentences[0].words] == ["Al", "<", "3", "<3"]
+    plain = headwise.loads("Dogs\r\n&amp;\tx\r\n\r\n\r\nGo", "vertical")
+    assert [sentence.text for sentence in plain.sentences] == ["Dogs &amp;", "Go"]
+    with pytest.raises(HeadwiseError, match="line 2: the first column is empty"):
+        headwise.loads("a\n\tNN", "vertical")
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "out.conllu"
     path.write_text("old")

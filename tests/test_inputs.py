@@ -220,6 +220,25 @@ def test_skip_errors_in_a_corpus_and_never_in_place(command, parser, tmp_path):
     assert command("parse", path, "-o", path, "--skip-errors").returncode == 2
 
 
+def test_a_record_without_a_text_suggests_skipping(command, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": null}')
+    assert "--skip-errors" in command("parse", tmp_path / "a.jsonl").stderr
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
+def test_the_limit_on_a_line_does_not_count_its_end(end):
+    longest = "a" * LINE_CHARACTERS
+    assert headwise.loads(longest + end, "tokens").sentences[0].text == longest
+    with pytest.raises(headwise.InputError, match="line 1: longer than"):
+        headwise.loads(longest + "a" + end, "tokens")
+
+
+def test_empty_nodes_go_with_a_warning_where_arcs_are_kept(command):
+    result = command("parse", CLEAN, CLEAN, "--keep-arcs", "--threads=1")
+    assert "\n5.1\t" not in result.stdout
+    assert "(sent_id s2): here and below, empty nodes are left out" in result.stderr
+
+
 def test_a_sentence_that_never_ends_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(conll_reader, "SENTENCE_CHARACTERS", 1000)
     for endless in ("# comment\n", row("0.1", "x")):

@@ -1,19 +1,23 @@
 """Real processes that are killed, interrupted or out of disk."""
 
+import errno
+import gzip
 import itertools
 import os
 import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import pytest
 from helpers import BRIEF, CLEAN, HEADWISE, as_options, prose, run
 
 import headwise
-from headwise.formats.writing import SCRATCH_FILES
+from headwise.formats.writing import SCRATCH_FILES, open_output
 from headwise.model.folder import read_model, write_model
 
 SETTINGS = BRIEF | {"epochs": 6, "tokens.epochs": 4, "sentences.epochs": 4}
@@ -68,6 +72,77 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, call):
         f"headwise: {path}: File too large",
     )
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "link"])
+def test_a_name_for_standard_output_keeps_what_the_file_had(capfd, tmp_path, name):
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    os.write(1, b"old\n")
+    headwise.write(headwise.read(CLEAN), tmp_path / name)
+    assert capfd.readouterr().out == "old\n" + CLEAN.read_text(encoding="utf-8")
+
+
+@contextmanager
+def redirected(descriptor, path, mode):
+    saved = os.dup(descriptor)
+    with path.open(mode) as file:
+        os.dup2(file.fileno(), descriptor)
+    try:
+        yield
+    finally:
+        os.dup2(saved, descriptor)
+        os.close(saved)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "parse f",
+        "parse f -o /dev/stdout",
+        "parse",
+        "parse -o f --skip-errors",
+        "show f",
+        "show -o f",
+        "search pattern{X[]} f",
+        "search pattern{X[]} -o f",
+        "evaluate f f",
+        "report - - -o f",
+        "report f f -o -",
+        "validate f",
+    ],
+)
+def test_no_command_writes_onto_its_input(command, monkeypatch, tmp_path, call):
+    """As with `< f >> f`, by which `parse` would feed on its own output."""
+    monkeypatch.chdir(tmp_path)
+    path = shutil.copy(CLEAN, tmp_path / "f")
+    with (
+        redirected(0, path, "rb"),
+        redirected(1, path, "ab"),
+        path.open("a") as appended,
+        redirect_stdout(appended),
+    ):
+        result = command(*call.split())
+    assert (result.returncode, "name another" in result.stderr) == (2, True)
+    assert path.read_bytes() == CLEAN.read_bytes()
+
+
+def test_a_table_of_words_does_not_replace_the_table_of_texts(command, tmp_path):
+    (path := tmp_path / "a.csv").write_text("text\nGo")
+    assert "its texts and other columns would be lost" in command("parse", path, "-o", path).stderr
+
+
+def test_a_gzip_file_has_its_own_name_in_its_header(tmp_path):
+    headwise.write(headwise.read(CLEAN), tmp_path / "a.conllu.gz")
+    packed = (tmp_path / "a.conllu.gz").read_bytes()
+    assert (packed[10:19], gzip.decompress(packed)) == (b"a.conllu\0", CLEAN.read_bytes())
+
+
+@pytest.mark.parametrize(("platform", "is_quiet"), [("win32", True), ("linux", False)])
+def test_einval_is_a_closed_pipe_on_windows(capfd, monkeypatch, platform, is_quiet):
+    monkeypatch.setattr(sys, "platform", platform)
+    with pytest.raises(OSError) as raised, open_output("-"):  # noqa: PT011
+        raise OSError(errno.EINVAL, "Invalid argument")
+    assert isinstance(raised.value, BrokenPipeError) == is_quiet
 
 
 def test_killed_training_keeps_the_old_model_and_ends_with_the_right_one(

@@ -149,6 +149,7 @@ def test_the_longest_sentence(decoder):
         ("parse", ["Dogs bark"], r"pipe\(texts\)"),
         ("pipe", "Dogs bark", r"parse\(text\)"),
         ("pipe", [None], "must be a string"),
+        ("pipe", {"a": "Go"}, r"items\(\)"),
         ("annotate", "in.conllu", r"headwise\.read"),
     ],
 )
@@ -172,7 +173,8 @@ def test_bad_options(option):
 def test_parsing_is_silent_and_imports_no_extra():
     program = (
         "import sys, headwise, headwise.cli; headwise.load().parse('Dogs bark.');"
-        "assert not {'torch', 'onnx', 'pydantic', 'ray'} & set(sys.modules)"
+        "heavy = {'torch', 'onnx', 'pydantic', 'ray', 'pyarrow', 'markdown_it'};"
+        "assert not heavy & set(sys.modules)"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True)
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")

@@ -10,11 +10,11 @@ from headwise.formats.conll_reader import read_conll
 from headwise.formats.files import StrPath, lines_or_errors, read_pieces, source_name
 from headwise.formats.jsonl import read_annotated
 from headwise.formats.misreading import warning_of_changed_forms
-from headwise.formats.names import EXTENSIONS, format_of
+from headwise.formats.names import format_of
 from headwise.formats.tokens import read_tokens
 from headwise.formats.vertical import read_vertical
 
-__all__ = ["EXTENSIONS", "SENTENCE_FORMATS", "format_of", "loads", "read", "read_sentences"]
+__all__ = ["CONLL_FORMATS", "WORD_FORMATS", "format_of", "loads", "read", "read_sentences"]
 
 CONLL_FORMATS = ("conllu", "conllup", "conllx")
 WORD_FORMATS = ("tokens", "vertical", *CONLL_FORMATS)

@@ -4,6 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from headwise.errors import InputError, OnError, input_error
@@ -21,6 +22,26 @@ class _Header(NamedTuple):
     cells: list[str]
     delimiter: str
     line: int
+    # Whether a space follows each delimiter, as people type it.
+    spaced: bool
+
+    @classmethod
+    def of(cls, line: str, delimiter: str, number: int) -> "_Header":
+        cells = next(csv.reader([line.rstrip()], delimiter=delimiter, skipinitialspace=True), [])
+        return cls(cells, delimiter, number, f"{delimiter} " in line)
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    def may_follow(self, rows: list["_Header"]) -> bool:
+        """Titles are narrower than the table, or set off from it. A cell may say "text" too."""
+        above = [row for row in rows if row.line < self.line]
+        alike = (row for row in above if self.filled == 1 or row.delimiter == self.delimiter)
+        widest = max((row.filled for row in alike), default=0)
+        return widest < max(self.filled, 2) or (
+            widest == self.filled and above[-1].line + 1 < self.line
+        )
 
 
 def read_delimited(
@@ -51,21 +72,22 @@ def read_delimited(
 
 def _find_header(lines: Iterator[Line], usual: str, fields: Fields) -> _Header | None:
     """The first row that names the fields, under any delimiter; or else the likeliest one."""
-    candidates = []
+    above: list[_Header] = []
     for number, line in islice(lines, OPENING_LINES):
         if isinstance(line, InputError):
             raise line
-        for delimiter in dict.fromkeys(usual + _SEPARATORS):
-            cells = next(
-                csv.reader([line.rstrip()], delimiter=delimiter, skipinitialspace=True), []
-            )
-            if "".join(cells).strip(f"{_SEPARATORS} "):
-                candidates.append(_Header(cells, delimiter, number))
-                if all(columns_named(name, cells) for name in fields if name is not None):
-                    return candidates[-1]
-    with_text = (header for header in candidates if columns_named(fields.text, header.cells))
-    first = (header for header in candidates if header.line == candidates[0].line)
-    return next(with_text, None) or max(first, key=lambda header: len(header.cells), default=None)
+        readings = [_Header.of(line, each, number) for each in dict.fromkeys(usual + _SEPARATORS)]
+        for header in readings:
+            names = (name for name in fields if name is not None)
+            if all(columns_named(name, header.cells) for name in names) and header.may_follow(
+                above
+            ):
+                return header
+        above += readings if line.strip(f"{_SEPARATORS} \r\n") else []
+    with_text = (header for header in above if columns_named(fields.text, header.cells))
+    first = (header for header in above if header.line == above[0].line)
+    likely = next((header for header in with_text if header.may_follow(above)), None)
+    return likely or max(first, key=attrgetter("filled"), default=None)
 
 
 def _rows(
@@ -87,7 +109,12 @@ def _rows(
     while True:
         taken.clear()
         try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True), None)
+            cells = next(
+                csv.reader(
+                    feed(), delimiter=delimiter, skipinitialspace=header.spaced, strict=True
+                ),
+                None,
+            )
             if cells is None:
                 return
         except csv.Error:

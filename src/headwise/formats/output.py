@@ -1,9 +1,8 @@
 """The output formats by name, and sentences to a string, a file or a table."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from headwise.batch import Batch
@@ -44,7 +43,8 @@ class OutputSettings:
                     f"{self.format} has no room for --{option}; use conllu, jsonl or a table"
                 )
         if self.format == "parquet":
-            _parquet()
+            with needs_extra("table"):
+                import pyarrow  # noqa: F401
 
     @classmethod
     def of(
@@ -54,19 +54,15 @@ class OutputSettings:
         return cls(format or output_format(path, "conllu", OUTPUT_FORMATS), confidence, offsets)
 
 
-def _parquet() -> ModuleType:
-    with needs_extra("table"):
-        from headwise.formats import parquet
-    return parquet
-
-
 def write_batches(batches: Iterable[Batch], path: StrPath, settings: OutputSettings) -> None:
     """A file appears whole or not at all. A pipe gets each Batch as it comes."""
     if settings.format == "parquet":
+        from headwise.formats.parquet import write_parquet
+
         with open_binary_output(path) as binary:
             if binary.isatty():
                 raise UsageError("Parquet is not for a terminal; name a file with -o")
-            _parquet().write_parquet(batches, binary, settings.confidence)
+            write_parquet(batches, binary, settings.confidence)
         return
     with open_output(path) as file:
         for text in format_batches(batches, settings):
@@ -93,13 +89,6 @@ def format_batches(batches: Iterable[Batch], settings: OutputSettings) -> Iterat
             yield format_conllu(ranged, confidence=confidence)
 
 
-def writer_for(
-    format: str | None, path: StrPath = "", *, confidence: bool = False
-) -> Callable[[Batch], str]:
-    settings = OutputSettings.of(path, format, confidence=confidence)
-    return lambda batch: "".join(format_batches([batch], settings))
-
-
 def dumps(sentences: Sentences, format: str = "conllu", *, confidence: bool = False) -> str:
     """The sentences in any output format but Parquet."""
     return "".join(format_batches(_batches(sentences), OutputSettings(format, confidence)))
@@ -114,7 +103,9 @@ def write(
 
 def table(sentences: Sentences, *, confidence: bool = False) -> "pyarrow.Table":
     """One row a word, as in Parquet output. It needs the extra `table`."""
-    return _parquet().arrow_table(_batches(sentences), confidence)
+    with needs_extra("table"):
+        from headwise.formats.arrow import arrow_table
+    return arrow_table(_batches(sentences), confidence)
 
 
 def _batches(given: Sentences) -> Iterator[Batch]:

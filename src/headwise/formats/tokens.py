@@ -44,6 +44,6 @@ def _of_words(words: Iterable[str], number: int) -> Batch:
             'as in parse_tokens([["Dogs", "bark"]])'
         )
     for form in forms:
-        if not tidy_form(form) or "\t" in form or form.splitlines() != [form]:
+        if not form.strip() or "\t" in form or form.splitlines() != [form]:
             raise InputError(f"sentence {number}: {form!r} is blank, or has a tab or line break")
-    return sentence_of(list(map(tidy_form, forms)), Origin(line=number))
+    return sentence_of([tidy_form(form) or form.strip() for form in forms], Origin(line=number))

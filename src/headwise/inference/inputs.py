@@ -9,6 +9,7 @@ from threading import Lock
 from typing import TypeVar
 
 from headwise.batch import Batch, Opening
+from headwise.document import UNSET
 from headwise.errors import InputError, OnError, UsageError, needs_extra, refuse
 from headwise.formats import CONLL_FORMATS, WORD_FORMATS, read_sentences
 from headwise.formats.delimited_reader import read_delimited
@@ -125,6 +126,8 @@ class Inputs:
         if has_trees or format in WORD_FORMATS:
             sentences = _as_it_comes(read_sentences(pieces, source, format, self._on_error), path)
             batches = flow(engine, checked(engine, sentences, wanted, self._on_error), wanted)
+            if format == "conllx":
+                return (_with_comments(batch, numbering) for batch in batches)
             return batches if has_trees else map(numbering, batches)
         is_known = _known_words(engine) if settings.dehyphenate else None
         rewriting = Rewriting(rewriters(format, is_known))
@@ -135,6 +138,8 @@ class Inputs:
             if format == "text" and not settings.format:
                 remedy = "add --from conllu, or --from text if it is text"
                 pieces = refusing_conll(pieces, source, remedy)
+                if path == STANDARD_STREAM and settings.fields != Fields():
+                    log.warning("%s is read as plain text, which has no fields; see --from", source)
             text = rewriting.rewrite(_as_it_comes(pieces, path))
             parts = passages(engine, text, lines=format == "lines")
         return map(numbering, map(rewriting.restore, flow(engine, parts, wanted)))
@@ -183,6 +188,15 @@ class Inputs:
         if self.name is not None:
             batch.origins = [o._replace(doc_id=o.doc_id or self.name) for o in batch.origins]
         return batch
+
+
+def _with_comments(batch: Batch, numbering: Numbering) -> Batch:
+    """CoNLL-X has no `# sent_id` or `# text`, which CoNLL-U needs. Its own writer drops them."""
+    if any(batch.comments) or any(batch.multiwords) or set(batch.misc) != {UNSET}:
+        return batch
+    batch.comments = [[f"# text = {' '.join(batch.forms[span])}"] for span in batch.spans()]
+    batch.origins = [origin._replace(format="tokens") for origin in batch.origins]
+    return numbering(batch)
 
 
 def _known_words(engine: Engine) -> Callable[[str], bool]:

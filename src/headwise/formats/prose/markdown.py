@@ -59,7 +59,7 @@ def _locate(
     """A block's content is its lines without their markers. Gives the end of the last one too."""
     where = SourceMap()
     for line, start, end in zip(content.split("\n"), line_starts, line_starts[1:], strict=False):
-        done, text = max(done, start), line.lstrip()
+        done, text = max(done, start), line.lstrip(" \t")
         where.add(Span(line[: len(line) - len(text)], done, done))
         # In a table's cell, a backslash before each bar has gone.
         for part in _BAR.split(text) if from_left else [text]:
@@ -72,8 +72,8 @@ def _locate(
 
 def _inline(block: Token, tags: HtmlText) -> Iterator[Span]:
     """With offsets into the block's content."""
-    at = 0
-    for token in block.children or ():
+    at, tokens = 0, iter(block.children or ())
+    for token in tokens:
         if token.type == "place":
             at = token.meta["at"]
         elif token.type == "html_inline":
@@ -82,6 +82,10 @@ def _inline(block: Token, tags: HtmlText) -> Iterator[Span]:
             continue
         elif token.type in ("softbreak", "hardbreak", "image"):
             yield Span(" " if token.type == "image" else "\n", at, at)
+        elif token.type == "link_open" and token.markup == "autolink":
+            next(tokens)  # Its text has been decoded.
+            end = block.content.index(">", at)
+            yield Span(block.content[at + 1 : end], at + 1, end)
         elif token.type == "text_special":
             yield Span(token.content, at, at + len(token.markup))
         elif token.type == "text":

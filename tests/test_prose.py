@@ -1,0 +1,143 @@
+"""Markdown, HTML and hyphenated text, with offsets into the source."""
+
+import html
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from headwise.formats.prose.html import html_spans
+from headwise.formats.prose.hyphens import rejoined
+from headwise.formats.prose.markdown import markdown_spans
+from headwise.inference.inputs import Inputs, InputSettings
+from headwise.inference.wanted import PLAIN
+
+MARKDOWN = """\
+---
+title: Unread
+---
+# A *head*ing #
+
+> Dogs [bark](http://a.org/loudly) loudly &amp; ![a dog](a.png)`run`[^1]
+> and don't <b>stop</b>
+
+1. [x] One
+2. Two
+   <!-- unread -->
+
+```python
+unread = 1
+```
+
+| x \\| y | x |
+|---|---|
+
+<div>Three<script>unread()</script></div>
+"""
+HTML = """\
+<!DOCTYPE html><title>Unread</title><style>p { unread: 1 }</style>
+<h1>A <em>head</em>ing</h1><![if x]>
+<p title="a > b">Dogs <a href=loudly>bark</a> loudly &amp;<img alt="a dog"><code>run</code>
+
+and don't<br>stop<ul><li>One<li>Two<!-- <p>unread --></ul>
+<pre><code>unread = 1</code></pre><div hidden><div>unread</div>unread</div>
+<table><tr><td>x | y<td>x</table>Three<script>"</p>unread"</script><a href="cut
+"""
+PARAGRAPHS = [
+    "A heading",
+    "Dogs bark loudly & run and don't stop",
+    "One",
+    "Two",
+    "x | y",
+    "x",
+    "Three",
+]
+
+
+def parsed(parser, path, text, **settings):
+    path.write_bytes(text.encode())
+    batches = Inputs([path], InputSettings(**settings)).parse(parser._engine, PLAIN)
+    return [sentence for batch in batches for sentence in batch.sentences()]
+
+
+def rewritten_forms(sentences, source):
+    """The forms that their offsets do not spell."""
+    parts = (part for sentence in sentences for part in sentence.words + sentence.tokens)
+    return {p.form: source[p.start : p.end] for p in parts if p.form != source[p.start : p.end]}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("name", "source", "heading"),
+    [("a.md", MARKDOWN, "head*ing"), ("a.HTM", HTML, "head</em>ing")],
+    ids=["markdown", "html"],
+)
+def test_markup_is_left_out(parser, tmp_path, name, source, heading, line_end):
+    source = source.replace("\n", line_end)
+    sentences = parsed(parser, tmp_path / name, source)
+    joined = "".join("\n" * ("# newpar" in s.comments) + f"{s.text} " for s in sentences)
+    assert [line.strip() for line in joined.strip().splitlines()] == PARAGRAPHS
+    assert rewritten_forms(sentences, source) == {"heading": heading, "&": "&amp;"}
+
+
+def check_spans(spans, source):
+    """They go forwards, and letters stand where they are said to."""
+    done = 0
+    for text, start, end in spans:
+        if text.strip():
+            assert done <= start < end <= len(source)
+            assert text in (source[start:end], html.unescape(source[start:end]), source[end - 1])
+            done = end
+
+
+BITS = [*"ab *_`[]()<>#-|\\!&~\t\n\"'=", "\n\n", "\r\n", "1. ", "> ", "- ", "&amp;", "<b>", "](a)"]
+BITS += ["<!--", "-->", "<p>", "<pre>", "\n|-|-|\n", "<![", "<a@b.c>", "<a:b%20>", "\u00a0"]
+
+
+@given(st.lists(st.sampled_from(BITS), max_size=30).map("".join))
+def test_offsets_hold_in_any_markup(source):
+    check_spans(html_spans([source]), source)
+    check_spans(markdown_spans([source]), source)
+
+
+@given(st.lists(st.sampled_from([b for b in BITS if not {*b} & {*"<!"}]), max_size=30).map("".join))
+def test_markdown_gives_the_text_of_its_rendering(source):
+    page = re.sub(r"(?s)<pre>.*?</pre>", "", MarkdownIt("js-default").render(source))
+    ours = "".join(span.text for span in markdown_spans([source]))
+    assert "".join(ours.split()) == "".join(html.unescape(re.sub("<.*?>", "", page)).split())
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("in-\nformation", "information"),
+        ("zyx‐ \r\n  wv", "zyxwv"),
+        ("well\xad\nknown", "wellknown"),
+        ("well-\nknown", "well-known"),
+        ("Anglo-\nSaxon", "Anglo-Saxon"),
+        ("ZYX-\nWV-\nUT", "ZYXWVUT"),
+        *[(same, same) for same in ["1990-\n1995", "so -\nyes", "end-\n\nNew", "a--\nb", "a-b-"]],
+    ],
+)
+def test_hyphens_at_a_line_end_in_pieces_of_any_size(typed, expected):
+    known = {"in", "formation", "information", "well", "known"}.__contains__
+    for size in range(1, len(typed) + 1):
+        pieces = [typed[at : at + size] for at in range(0, len(typed), size)]
+        assert "".join(span.text for span in rejoined(pieces, known)) == expected
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
+def test_rejoined_words_span_their_source_in_every_window(parser, tmp_path, name):
+    source = ("The gov-\nernment didn't go." + " " * 3000 + "\n\n") * 25
+    sentences = parsed(parser, tmp_path / name, source, dehyphenate=True)
+    assert sum(sentence.text.count("government") for sentence in sentences) == 25
+    assert rewritten_forms(sentences, source) == {"government": "gov-\nernment"}
+
+
+def test_each_record_has_its_own_offsets(parser, tmp_path):
+    table = 'text,n\n"gov-\nernment aid",1\n,2\n"No gov-\nernment",3'
+    sentences = parsed(parser, tmp_path / "a.csv", table, dehyphenate=True)
+    spans = [(word.start, word.end) for sentence in sentences for word in sentence.words]
+    assert spans == [(0, 12), (13, 16), (0, 2), (3, 15)]
