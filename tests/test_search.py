@@ -64,8 +64,8 @@ def rows(text, delimiter=","):
 
 def test_a_concordance_lines_up_the_marked_words(search, gifts):
     assert search(OBJECT, gifts).stdout.splitlines() == [
-        "Zoë ".rjust(40) + "[gave] <b> a [book].\ta",
-        "Don't ".rjust(40) + "[give] [=A1\\x1b]\tc",
+        "Zoë ".rjust(40) + "[gave] <b> a [book].\t=first a",
+        "Don't ".rjust(40) + "[give] [=A1\\x1b]\t=first c",
     ]
     assert "Do[n't] give" in search("pattern { N [lemma=not] }", gifts).stdout
 
@@ -73,6 +73,8 @@ def test_a_concordance_lines_up_the_marked_words(search, gifts):
 def test_the_sentences(search, gifts):
     first, _, third = headwise.read(gifts)
     assert search(OBJECT, gifts, "--to=conllu").stdout == headwise.dumps([first, third])
+    alone = search("pattern { V -[aux]-> * }", gifts, "--to=conllu").stdout
+    assert alone == "# newdoc id = =first\n" + GIFTS[GIFTS.index("# sent_id = c") :]
     records = search("pattern { V -> D; D [upos=PROPN] }", gifts, "--to=jsonl").stdout
     assert json.loads(records)["matches"] == [{"V": 2, "D": 1}, {"V": 2, "D": 3}]
     assert headwise.dumps(headwise.loads(records, "jsonl")) == headwise.dumps(first)

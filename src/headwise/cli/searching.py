@@ -1,20 +1,18 @@
 """`search`."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from headwise.cli import options
 from headwise.cli.outputs import check_not_an_input
-from headwise.cli.progress import Show, pace, progress_bar, say_skipped
+from headwise.cli.progress import pace, progress_bar, say_skipped
 from headwise.errors import UsageError
-from headwise.formats.delimited import DELIMITERS, format_rows
-from headwise.formats.escaping import printable
+from headwise.formats.delimited import DELIMITERS
 from headwise.formats.files import STANDARD_STREAM, total_bytes
 from headwise.formats.names import output_format
 from headwise.formats.writing import open_output
@@ -23,8 +21,6 @@ from headwise.model.folder import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from headwise.searching.files import Search
-
-Result = TypeVar("Result")
 
 
 class MatchFormat(StrEnum):
@@ -61,7 +57,7 @@ def search(
     """Find a pattern in trees, or in text that is parsed on the way."""
     # Here, so that the other commands start without them.
     from headwise.searching.files import Search
-    from headwise.searching.reports import Counting, Listing
+    from headwise.searching.reports import Counting, Listing, Report, Selection
     from headwise.searching.sources import files_in
     from headwise.syntax.grammar import compile_pattern
 
@@ -69,39 +65,27 @@ def search(
     format = str(match_format or output_format(output, "kwic", list(MatchFormat)))
     if (count or keys) and format not in ("kwic", *DELIMITERS):
         raise UsageError(f"{format} has no room for counts; use csv or tsv, or leave out --to")
+    report: Report[Any]
+    if count or keys:
+        report = Counting(compiled, keys, format)
+    else:
+        report = Selection(compiled) if format == "conllu" else Listing(compiled, format)
     inputs = Inputs(files_in(files or [STANDARD_STREAM], reading.format), reading)
     check_not_an_input(output, inputs.paths)
     # The reader of a pipe may have seen enough, as `head` does.
-    with (
-        suppress(BrokenPipeError),
-        open_output(output) as file,
-        progress_bar(bool(count or keys) or not file.isatty()) as show,
-    ):
-        if count or keys:
-            total: Counter[tuple[str, ...]] = Counter({} if keys else {(): 0})
-            counting = Search(compiled, Counting.by(compiled, keys), inputs, model, settings)
-            for counts in _results(counting, show):
-                total.update(counts)
-            file.write(_count_table(total, keys, format))
-        else:
-            listing = Listing(format)
-            file.write(listing.header(compiled))
-            for text in _results(Search(compiled, listing, inputs, model, settings), show):
-                file.write(text)
-                file.flush()
+    with suppress(BrokenPipeError), open_output(output) as file:
+        # Counts come only at the end, when the bar is gone.
+        is_shown = bool(count or keys) or not file.isatty()
+        for text in report.texts(_parts(Search(report, inputs, model, settings), is_shown)):
+            file.write(text)
+            file.flush()
     say_skipped(inputs.skipped.count)
 
 
-def _results(search: "Search[Result]", show: Show) -> Iterator[Result]:
+def _parts(search: "Search[Any]", with_progress: bool) -> Iterator[Any]:
     started, words, size = time.monotonic(), 0, total_bytes(search.inputs.paths)
-    for findings in search:
-        yield findings.result
-        words += findings.words
-        show("", search.inputs.meter.bytes / size if size else None, pace(words, started))
-
-
-def _count_table(counts: Counter[tuple[str, ...]], keys: list[str], format: str) -> str:
-    ranked = sorted(counts.items(), key=lambda row: (-row[1], row[0]))
-    if keys and format in DELIMITERS:
-        return format_rows([("count", *keys), *[(str(n), *row) for row, n in ranked]], format)
-    return "".join("\t".join([str(n), *map(printable, values)]) + "\n" for values, n in ranked)
+    with progress_bar(with_progress) as show:
+        for findings in search:
+            yield findings.part
+            words += findings.words
+            show("", search.inputs.meter.bytes / size if size else None, pace(words, started))

@@ -2,11 +2,11 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple
 
 import numpy as np
 
@@ -24,30 +24,28 @@ from headwise.inference.inputs import Inputs
 from headwise.inference.wanted import Wanted
 from headwise.inference.workers import map_in_order, usable_cores
 from headwise.model.folder import read_model
+from headwise.searching.reports import Part, Report
 from headwise.searching.sources import Source, source_of
-from headwise.syntax.patterns import Pattern
 from headwise.syntax.trees import Trees
 
 log = logging.getLogger(__name__)
-Result = TypeVar("Result")
 
 
-class Findings(NamedTuple, Generic[Result]):
-    result: Result
+class Findings(NamedTuple, Generic[Part]):
+    part: Part
     words: int
-    warnings: list[str] = []  # noqa: RUF012
-    skipped: list[InputError] = []  # noqa: RUF012
+    warnings: Sequence[str] = ()
+    skipped: Sequence[InputError] = ()
 
 
 @dataclass(frozen=True)
-class Search(Generic[Result]):
-    pattern: Pattern
-    report: Callable[[Pattern, Trees], Result]
+class Search(Generic[Part]):
+    report: Report[Part]
     inputs: Inputs
     model: str
     settings: EngineSettings
 
-    def __iter__(self) -> Iterator[Findings[Result]]:
+    def __iter__(self) -> Iterator[Findings[Part]]:
         """In the order of the input. Warnings and skipped sentences have been reported."""
         warnings = 0
         for findings in self._findings():
@@ -60,39 +58,39 @@ class Search(Generic[Result]):
         if warnings > MOST_WARNINGS:
             log.warning("in all, %d sentences are faulty; see headwise validate", warnings)
 
-    def _findings(self) -> Iterator[Findings[Result]]:
+    def _findings(self) -> Iterator[Findings[Part]]:
         sources = (source_of(str(path), self.inputs) for path in self.inputs.paths)
         for (way, _), group in groupby(sources, self._way):
             yield from way(group)
 
     def _way(
         self, source: Source
-    ) -> tuple[Callable[[Iterable[Source]], Iterator[Findings[Result]]], object]:
+    ) -> tuple[Callable[[Iterable[Source]], Iterator[Findings[Part]]], object]:
         """Neighbours with the same answer are read together."""
         if not source.has_trees:
             return self._in_parsed, source.pieces
         return self._in_records if source.format == "jsonl" else self._in_conll, None
 
-    def _in_parsed(self, sources: Iterable[Source]) -> Iterator[Findings[Result]]:
+    def _in_parsed(self, sources: Iterable[Source]) -> Iterator[Findings[Part]]:
         first, *others = sources
         paths = [source.path for source in (first, *others)]
         inputs = replace(self.inputs, paths=paths, name=self._name(first), pieces=first.pieces)
         for batch in inputs.parse(self._engine, Wanted(confidences=False)):
-            yield Findings(self.report(self.pattern, Trees(batch)), len(batch.forms))
+            yield Findings(self.report.part(Trees(batch)), len(batch.forms))
 
     @cached_property
     def _engine(self) -> Engine:
         return Engine(read_model(self.model), replace(self.settings, may_fork=True))
 
-    def _in_records(self, sources: Iterable[Source]) -> Iterator[Findings[Result]]:
+    def _in_records(self, sources: Iterable[Source]) -> Iterator[Findings[Part]]:
         on_error = self.inputs.skipped if self.inputs.settings.skip_errors else refuse
         for source in sources:
             pieces = self._pieces(source, by_line=True)
             sentences = read_sentences(pieces, source_name(source.path), "jsonl", on_error)
             while some := list(islice(sentences, BATCH_SENTENCES)):
-                yield self._in_trees(Trees(Batch.join(some)), [], [])
+                yield self._in_trees(Trees(Batch.join(some)))
 
-    def _in_conll(self, sources: Iterable[Source]) -> Iterator[Findings[Result]]:
+    def _in_conll(self, sources: Iterable[Source]) -> Iterator[Findings[Part]]:
         stream = (
             [block]
             for source in sources
@@ -115,10 +113,10 @@ class Search(Generic[Result]):
         """Among several files, a file's name stands in for a document's id."""
         return source_name(source.path) if len(self.inputs.paths) > 1 else None
 
-    def _in_block(self, window: list[Block]) -> Findings[Result]:
+    def _in_block(self, window: list[Block]) -> Findings[Part]:
         [block] = window
         try:
-            return self._in_trees(Trees(BlockColumns(block)), [], [])
+            return self._in_trees(Trees(BlockColumns(block)))
         except Unusual:
             skipped: list[InputError] = []
             on_error: OnError = skipped.append if self.inputs.settings.skip_errors else refuse
@@ -130,12 +128,12 @@ class Search(Generic[Result]):
         return self._in_trees(Trees(Batch.join(sentences)), warnings, skipped)
 
     def _in_trees(
-        self, trees: Trees, warnings: list[str], skipped: list[InputError]
-    ) -> Findings[Result]:
-        if self.pattern.has_arcs:
+        self, trees: Trees, warnings: Sequence[str] = (), skipped: Sequence[InputError] = ()
+    ) -> Findings[Part]:
+        if self.report.pattern.has_arcs:
             problem = "its heads form no tree, so matches may be missed"
-            warnings += [f"{trees.place(at)}: {problem}" for at in _not_trees(trees)]
-        return Findings(self.report(self.pattern, trees), trees.bounds[-1], warnings, skipped)
+            warnings = [*warnings, *(f"{trees.place(at)}: {problem}" for at in _not_trees(trees))]
+        return Findings(self.report.part(trees), trees.bounds[-1], warnings, skipped)
 
 
 def _not_trees(trees: Trees) -> list[int]:

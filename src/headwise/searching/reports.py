@@ -1,170 +1,133 @@
-"""The ways to report matches. Each is made where they are found, a block at a time."""
+"""The ways to report matches."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
-
-from rich.cells import cell_len
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol, TypeVar
 
 from headwise.batch import Batch
-from headwise.document import UNSET, Sentence, Spelling, origin_of
+from headwise.document import UNSET
 from headwise.errors import UsageError
-from headwise.formats.conll import format_conllu
-from headwise.formats.delimited import format_rows
+from headwise.formats.delimited import DELIMITERS, format_rows
 from headwise.formats.escaping import printable
+from headwise.formats.ids import newdoc_id, with_newdoc
 from headwise.formats.jsonl import format_jsonl
-from headwise.render.html import format_figure, page_start
-from headwise.render.svg import Picture
+from headwise.formats.output import OutputSettings, format_batches
+from headwise.render.html import page_start
+from headwise.searching.hits import Hit, concordance, figures, header, rows
 from headwise.syntax.grammar import key_of, warn_of_odd_key
-from headwise.syntax.matching import Found, find
-from headwise.syntax.patterns import ANY_WORD, Pattern
+from headwise.syntax.matching import find
+from headwise.syntax.patterns import Pattern
 from headwise.syntax.trees import Trees
 
-CONTEXT_WIDTH = 40
-NODE_COLUMNS = ("form", "lemma", "id", "start", "end", "phrase", "phrase_start", "phrase_end")
-# They close what the phrase may have opened, so they stay at its ends.
-_BRACKETS = frozenset("\"'`()[]{}«»‹›“”„‘’‚「」『』（）《》")
-
+Part = TypeVar("Part")
 Counts = Counter[tuple[str, ...]]
 
 
-class Hit(NamedTuple):
-    """A sentence and its matches, each with the index of a word for each of the pattern's names."""
+class Report(Protocol[Part]):
+    pattern: Pattern
 
-    sentence: Sentence
-    matches: list[Found]
+    def part(self, trees: Trees) -> Part:
+        """Of one block. A worker may make it."""
+
+    def texts(self, parts: Iterable[Part]) -> Iterator[str]:
+        """The output, from the parts in their order."""
 
 
-@dataclass(frozen=True)
 class Listing:
-    """Text for each match, or for each sentence that has one."""
+    """Each match, in `kwic`, `jsonl`, `csv`, `tsv` or `html`."""
 
-    format: str
+    def __init__(self, pattern: Pattern, format: str) -> None:
+        self.pattern, self._format = pattern, format
 
-    def header(self, pattern: Pattern) -> str:
-        if self.format in ("csv", "tsv"):
-            nodes = [f"{name}.{key}" for name in pattern.names for key in NODE_COLUMNS]
-            return format_rows([["doc_id", "sent_id", *nodes, "text"]], self.format)
-        return page_start("Matches") if self.format == "html" else ""
-
-    def __call__(self, pattern: Pattern, trees: Trees) -> str:
-        found = dict(find(pattern, trees))
-        if not found:
-            return ""
+    def part(self, trees: Trees) -> str:
+        found = {
+            at: [tuple([word - trees.bounds[at] for word in words]) for words in matches]
+            for at, matches in find(self.pattern, trees)
+        }
         batch = trees.select(list(found))
-        if self.format == "conllu":
-            return format_conllu(batch)
-        if self.format == "jsonl":
-            return _records(batch, found, trees.bounds, pattern.names)
-        hits = [
-            Hit(sentence, [tuple([word - trees.bounds[at] for word in words]) for words in matches])
-            for sentence, (at, matches) in zip(batch.sentences(), found.items(), strict=True)
-        ]
-        if self.format == "kwic":
-            return "".join([line for hit in hits for line in _concordance(hit)])
-        if self.format == "html":
-            return "".join([figure for hit in hits for figure in _figures(hit, pattern)])
-        return format_rows([row for hit in hits for row in _rows(hit)], self.format)
+        if self._format == "jsonl":
+            return "".join(map(self._record, format_jsonl(batch).splitlines(), found.values()))
+        hits = map(Hit, batch.sentences(), found.values())
+        if self._format == "kwic":
+            return "".join([line for hit in hits for line in concordance(hit)])
+        if self._format == "html":
+            return "".join([figure for hit in hits for figure in figures(hit, self.pattern)])
+        return format_rows([row for hit in hits for row in rows(hit)], self._format)
+
+    def _record(self, sentence: str, matches: Iterable[Sequence[int]]) -> str:
+        names = self.pattern.names
+        ids = [{name: at + 1 for name, at in zip(names, words, strict=True)} for words in matches]
+        return f'{sentence.removesuffix("}")}, "matches": {json.dumps(ids)}}}\n'
+
+    def texts(self, parts: Iterable[str]) -> Iterator[str]:
+        texts = filter(None, parts)
+        # Before the header, so that a file that cannot be read leaves no output.
+        first = next(texts, "")
+        if self._format == "html":
+            first = page_start("Matches") + (first or "<p>No matches</p>\n")
+        elif self._format in DELIMITERS:
+            first = format_rows([header(self.pattern)], self._format) + first
+        yield first
+        yield from texts
 
 
-@dataclass(frozen=True)
+class Selection:
+    """The sentences that have a match, as CoNLL-U."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.pattern = pattern
+
+    def part(self, trees: Trees) -> Batch:
+        return trees.select([at for at, _ in find(self.pattern, trees)])
+
+    def texts(self, parts: Iterable[Batch]) -> Iterator[str]:
+        return format_batches(_in_their_documents(parts), OutputSettings("conllu"))
+
+
+def _in_their_documents(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """The sentence that had a document's `# newdoc` may have been left out."""
+    current = None
+    for batch in batches:
+        for at, (comments, origin) in enumerate(zip(batch.comments, batch.origins, strict=True)):
+            if newdoc_id(comments, current) != origin.doc_id:
+                batch.comments[at] = with_newdoc(comments, origin.doc_id or "")
+            current = origin.doc_id
+        yield batch
+
+
 class Counting:
-    """How many matches have each combination of values. A key is a node's number and its key."""
+    """How many matches have each combination of values of `keys`, such as `V.lemma`."""
 
-    keys: Sequence[tuple[int, str]]
+    def __init__(self, pattern: Pattern, keys: Sequence[str], format: str) -> None:
+        self.pattern, self._keys, self._format = pattern, keys, format
+        self._columns = list(map(self._node_and_key, keys))
 
-    @classmethod
-    def by(cls, pattern: Pattern, keys: Sequence[str]) -> "Counting":
-        parts = [key.partition(".")[::2] for key in keys]
-        for given, (name, key) in zip(keys, parts, strict=True):
-            if name not in pattern.names or not key:
-                raise UsageError(
-                    f"--by {given}: write a node and a key, as in {pattern.names[0]}.lemma; "
-                    f"the pattern's nodes are {', '.join(pattern.names)}"
-                )
-            warn_of_odd_key(key)
-        return cls([(pattern.names.index(name), key_of(key)) for name, key in parts])
+    def _node_and_key(self, given: str) -> tuple[int, str]:
+        names, (name, _, key) = self.pattern.names, given.partition(".")
+        if name not in names or not key:
+            raise UsageError(
+                f"--by {given}: write a node and a key, as in {names[0]}.lemma; "
+                f"the pattern's nodes are {', '.join(names)}"
+            )
+        warn_of_odd_key(key)
+        return names.index(name), key_of(key)
 
-    def __call__(self, pattern: Pattern, trees: Trees) -> Counts:
-        columns = [(node, trees.values(key)) for node, key in self.keys]
+    def part(self, trees: Trees) -> Counts:
+        columns = [(node, trees.values(key)) for node, key in self._columns]
         return Counter(
             tuple([values[words[node]] or UNSET for node, values in columns])
-            for _, matches in find(pattern, trees)
+            for _, matches in find(self.pattern, trees)
             for words in matches
         )
 
-
-def _records(
-    batch: Batch, found: dict[int, list[Found]], bounds: Sequence[int], names: Sequence[str]
-) -> str:
-    """Each sentence's record, with `matches`: for each, the id of every name's word."""
-    lines = []
-    for line, (at, matches) in zip(format_jsonl(batch).splitlines(), found.items(), strict=True):
-        ids = [
-            dict(zip(names, [w - bounds[at] + 1 for w in words], strict=True)) for words in matches
-        ]
-        lines.append(f'{line[:-1]}, "matches": {json.dumps(ids)}}}\n')
-    return "".join(lines)
-
-
-def _concordance(hit: Hit) -> Iterator[str]:
-    """The first marked word stands at the same column in every line."""
-    text, starts, ends = Spelling.of(hit.sentence)
-    origin = origin_of(hit.sentence)
-    name = hit.sentence.sent_id or f"line {origin.line}"
-    for words in hit.matches:
-        spans = sorted({(starts[word], ends[word]) for word in words})
-        at = spans[0][0]
-        line = _fitted(printable(text[max(at - CONTEXT_WIDTH, 0) : at]))
-        for start, end in spans:
-            line += f"{text[at:start]}[{text[start:end]}]"
-            at = end
-        yield f"{printable(line + text[at : at + CONTEXT_WIDTH])}\t{printable(name)}\n"
-
-
-def _fitted(context: str) -> str:
-    if context.isascii():
-        return context[-CONTEXT_WIDTH:].rjust(CONTEXT_WIDTH)
-    while (width := cell_len(context)) > CONTEXT_WIDTH:
-        context = context[1:]
-    return " " * (CONTEXT_WIDTH - width) + context
-
-
-def _rows(hit: Hit) -> Iterator[list[str | int | None]]:
-    sentence, spelling = hit.sentence, Spelling.of(hit.sentence)
-    words, cells = sentence.words, {}
-    for index in {index for match in hit.matches for index in match}:
-        word, (first, last) = words[index], _phrase(sentence, index)
-        phrase = spelling.between(first, last + 1), words[first].start, words[last].end
-        cells[index] = word.form, word.lemma, word.id, word.start, word.end, *phrase
-    ids, text = (origin_of(sentence).doc_id, sentence.sent_id), sentence.text
-    for match in hit.matches:
-        yield [*ids, *(cell for index in match for cell in cells[index]), text]
-
-
-def _phrase(sentence: Sentence, index: int) -> tuple[int, int]:
-    """The first and last word of a subtree, less the commas and conjunctions that join it on."""
-    word = sentence.words[index]
-    kept = [
-        below.id - 1
-        for below in sentence.subtree(word)
-        if below is word or below.deprel not in ("punct", "cc") or below.form in _BRACKETS
-    ]
-    return kept[0], kept[-1]
-
-
-def _figures(hit: Hit, pattern: Pattern) -> Iterator[str]:
-    edges = [edge for edge in pattern.wanted.edges if ANY_WORD not in edge[:2]]
-    for match in hit.matches:
-        words = {
-            name: hit.sentence.words[at] for name, at in zip(pattern.names, match, strict=True)
-        }
-        arcs = {
-            words[edge.dependent].id
-            for edge in edges
-            if words[edge.dependent].head == words[edge.head].id
-        }
-        names = {word.id: name for name, word in words.items()}
-        yield format_figure(Picture(hit.sentence, arcs, arcs, names))
+    def texts(self, parts: Iterable[Counts]) -> Iterator[str]:
+        total: Counts = Counter({} if self._keys else {(): 0})
+        for counts in parts:
+            total.update(counts)
+        ranked = sorted(total, key=lambda values: (-total[values], values))
+        table = [(str(total[values]), *values) for values in ranked]
+        if self._keys and self._format in DELIMITERS:
+            yield format_rows([("count", *self._keys), *table], self._format)
+        else:
+            yield "".join(["\t".join(map(printable, row)) + "\n" for row in table])

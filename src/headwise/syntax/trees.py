@@ -48,7 +48,7 @@ class Trees:
     def select(self, sentences: Sequence[int]) -> Batch:
         if isinstance(self.batch, Batch):
             return Batch.join(list(map(self.batch.only, sentences)))
-        return self.batch.select(sentences)
+        return self.batch.select(sentences) if sentences else Batch.join([])
 
     def place(self, sentence: int) -> str:
         return place(self.select([sentence]).sentence())
