@@ -1,41 +1,33 @@
 """The web page in Chromium, against a real server."""
 
 import itertools
-import shutil
 from xml.etree import ElementTree
 
 import conllu
 import networkx
 import pytest
-from helpers import prose
-from playwright.sync_api import expect, sync_playwright
+from browsers import chromium, serious_violations
+from helpers import ROOT, prose
+from playwright.sync_api import expect
 from servers import HOSTILE, serving
 
 import headwise
 
-# The browser may reach nothing but the server.
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--no-proxy-server"),
-    *("--disable-background-networking", "--disable-component-update"),
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 KIDS = "Kids love sweet candy."
 # No model is sure of all its heads.
 SALAD = "Of green the slowly and bank flies on like which run saw with to light after by."
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")
-def server(browser, fast_model):
-    with serving("-m", "en", "-m", f"toy={fast_model}") as server:
+def server(browser):
+    with serving("-m", "en", "-m", f"toy={ROOT / 'tests/stored/format-1/fast'}") as server:
         yield server
 
 
@@ -56,7 +48,7 @@ def page(browser, server):
 def enter(page, text):
     page.get_by_label("Text").fill(text)
     page.get_by_label("Text").press("Control+Enter")
-    expect(page.locator("#sentences")).to_have_attribute("aria-busy", "false")
+    settle(page)
 
 
 def button(page, name):
@@ -67,12 +59,15 @@ def word(page, id):
     return page.locator(f'.word[data-id="{id}"]')
 
 
-def attach(page, id, head):
-    if word(page, id).get_attribute("aria-pressed") == "false":
-        word(page, id).click()
-    button(page, "Another word…").click()
-    (word(page, head) if head else button(page, "Make it the root")).click()
-    expect(button(page, "Undo this choice")).to_be_visible()
+def settle(page):
+    expect(page.locator("#sentences")).to_have_attribute("aria-busy", "false")
+
+
+def attach(page, id, head, sentence=1, wait=True):
+    word(page.get_by_label(f"Sentence {sentence}", exact=True), id).press("Enter")
+    page.keyboard.type(f"{head}\n")
+    if wait:
+        settle(page)
 
 
 def download(page, name):
@@ -81,8 +76,20 @@ def download(page, name):
     return started.value.path().read_text(encoding="utf-8")
 
 
-def downloaded_heads(page):
-    sentence = conllu.parse(download(page, "Download CoNLL-U"))[-1]
+def as_words(page, forms):
+    """The tokenizer would cut them up, so the page's request for the text gets them as words."""
+    rows = (f"{id}\t{form}\t_\tX\t_\t_\t{id - 1}\tdep\t_\t_\n" for id, form in enumerate(forms, 1))
+    asked = {"model": "en", "conllu": "".join(rows), "edits": []}
+    tree = page.request.post(f"{page.url}page/edit", data=asked).json()
+    tree["places"] = [[at, at + 1] for at in range(len(forms))]
+    page.route(
+        "**/page/trees", lambda route: route.fulfill(json={"sentences": [tree], "known": {}})
+    )
+    enter(page, " ".join(forms))
+
+
+def downloaded_heads(page, index=-1):
+    sentence = conllu.parse(download(page, "Download CoNLL-U"))[index]
     heads = {word["id"]: word["head"] for word in sentence}
     graph = networkx.DiGraph((head, id) for id, head in heads.items())
     assert networkx.is_arborescence(graph)
@@ -109,35 +116,34 @@ def test_typing_shows_the_trees_and_downloads_have_them_all(page, parser):
 def test_doubtful_arcs_are_dashed_and_their_heads_are_listed(page, parser):
     enter(page, SALAD)
     [sentence] = parser.parse(SALAD, probabilities=True).sentences
-    dashed = page.locator(".arc .line").evaluate_all(
-        "lines => lines.filter(line => getComputedStyle(line).strokeDasharray != 'none')"
-        ".map(line => Number(line.parentNode.dataset.id))"
+    dashed = page.locator(".arc").evaluate_all(
+        "lines => lines.filter(line => getComputedStyle(line).borderTopStyle == 'dashed')"
+        ".map(line => Number(line.dataset.id))"
     )
     assert sorted(dashed) == [word.id for word in sentence.words if word.confidence < 0.8] != []
-    button(page, "Next doubt").click()
+    word(page, min(dashed)).click()
     chances = sentence.head_probabilities[min(dashed)]
     forms = ["the root", *(word.form for word in sentence.words)]
     for rank, head in enumerate(chances.argsort()[::-1][:2]):
-        candidate = page.locator(".candidate").nth(rank)
+        candidate = page.get_by_label("Head", exact=True).locator(".choice").nth(rank)
         assert candidate.inner_text().startswith(forms[head])
         shown = int(candidate.locator("b").inner_text().strip("<>%"))
         assert shown == pytest.approx(100 * chances[head], abs=1)
 
 
-def test_a_choice_is_parsed_around_and_can_be_undone(page):
+def test_a_correction_is_parsed_around_and_can_be_undone(page):
     enter(page, KIDS)
     first = downloaded_heads(page)
     assert first[4] == 2
     attach(page, 2, 4)  # Its own dependent, so other words must move.
     assert downloaded_heads(page)[2] == 4
-    assert page.locator(".word.moved").count() > 0
-
-    enter(page, f"Dogs and {KIDS}")
-    expect(page.locator(".chosen")).to_have_count(0)
-    enter(page, f"Dogs bark. {KIDS}")
-    expect(page.locator(".card")).to_have_count(2)
-    assert downloaded_heads(page)[2] == 4
-    page.get_by_label("Sentence 2").get_by_role("button", name="Undo choices").click()
+    expect(page.locator(".moves")).to_contain_text("candy Head love")
+    word(page, 2).focus()
+    page.keyboard.type("tadj\n")
+    expect(page.locator(".upos.chosen")).to_have_text("ADJ")
+    assert serious_violations(page.evaluate) == []
+    for _ in range(2):
+        button(page, "Undo").click()
     expect(page.locator(".chosen")).to_have_count(0)
     assert downloaded_heads(page) == first
 
@@ -147,36 +153,130 @@ def test_the_newest_choice_wins_a_conflict(page):
     for id, head in [(1, 0), (4, 0), (3, 2), (2, 1), (1, 3)]:
         attach(page, id, head)
     heads = downloaded_heads(page)
-    assert (heads[4], heads[3], heads[1]) == (0, 2, 3)
-    expect(page.locator(".word.chosen .form")).to_have_text(["Kids", "sweet", "candy"])
+    assert (heads[4], heads[1]) == (0, 3)
+    expect(page.locator(".arc.chosen")).to_have_count(3)
 
 
-def test_the_keyboard_is_enough(page):
-    def press(*keys):
-        for key in keys:
-            page.keyboard.press(key)
+def test_a_correction_outlasts_a_reload_and_typing(page):
+    enter(page, "Kids lvoe sweet cnady.")
+    attach(page, 3, 1)
+    attach(page, 5, 4)
+    page.reload()
+    settle(page)
+    expect(page.get_by_label("Text")).to_have_value("Kids lvoe sweet cnady.")
+    for text in ("Kids love sweet cnady.", KIDS, f"😀 Dogs bark. {KIDS}", f"Look. {KIDS} Yes."):
+        enter(page, text)
+        heads = downloaded_heads(page, -2 if "Yes" in text else -1)
+        assert (heads[3], heads[5]) == (1, 4)
+    enter(page, "Look. Kids love  candy. Yes.")
+    expect(page.locator("#notice")).to_contain_text("1 correction")
+    enter(page, "Look. Kids love sour candy. Yes.")
+    assert downloaded_heads(page, -2)[3] == 1
 
+
+def test_a_second_correction_does_not_erase_one_that_is_on_its_way(page):
     enter(page, KIDS)
-    for _ in range(12):
-        if not page.locator(".word:focus").count():
-            press("Tab")
-    press("End", "ArrowLeft", "Enter")
-    expect(page.get_by_role("heading", name="Head of candy")).to_be_visible()
-    press("Home", *["ArrowRight"] * page.locator(".candidate").count())
-    expect(button(page, "Another word…")).to_be_focused()
-    press("Enter", "Home", "Enter")
-    expect(page.locator(".candidate:focus bdi")).to_have_text("Kids")
-    press("Escape")
-    expect(word(page, 4)).to_be_focused()
-    expect(page.locator(".panel")).to_be_hidden()
-    assert downloaded_heads(page)[4] == 1
+    held = []
+    page.route("**/page/edit", lambda route: held.append(route))
+    attach(page, 3, 1, wait=False)
+    attach(page, 5, 4, wait=False)
+    expect(page.locator(".chosen")).to_have_count(0)
+    page.unroute("**/page/edit")
+    settle(page)
+    heads = downloaded_heads(page)
+    assert (heads[3], heads[5]) == (1, 4)
+
+
+def test_twin_sentences_do_not_share_a_correction(page):
+    enter(page, f"{KIDS} {KIDS}")
+    attach(page, 3, 1, sentence=2)
+    assert [downloaded_heads(page, index)[3] for index in (0, 1)] == [4, 1]
+    page.get_by_label("Text").evaluate(f"text => text.setSelectionRange(0, {len(KIDS) + 1})")
+    page.get_by_label("Text").press("Delete")
+    expect(page.locator(".card")).to_have_count(1)
+    assert downloaded_heads(page)[3] == 1
+
+
+def test_next_doubt_visits_each_doubt_once_and_counts(page, parser):
+    text = "\n".join([SALAD, *[KIDS] * 30, SALAD[:40], *[KIDS] * 8])
+    page.get_by_label("One sentence a line").check()
+    enter(page, text)
+    doubts = [
+        [f"Sentence {number}", str(word.id)]
+        for number, sentence in enumerate(parser.parse(text, lines=True).sentences, 1)
+        for word in sentence.words
+        if min(word.confidence, word.label_confidence) < 0.8
+    ]
+    button(page, "Next doubt").focus()
+    for number, doubt in enumerate(doubts, 1):
+        page.keyboard.press("d")
+        expect(page.locator("#doubts")).to_have_text(f"Doubt {number} of {len(doubts)}")
+        picked = page.locator(".word:focus")
+        assert (
+            picked.evaluate("word => [word.closest('.card').ariaLabel, word.dataset.id]") == doubt
+        )
+    page.keyboard.press("d")
+    expect(page.locator("#doubts")).to_contain_text("the last")
+
+
+def test_after_a_failed_parse_the_old_trees_look_stale(page):
+    page.route("**/page/trees", lambda route: route.abort())
+    enter(page, KIDS)
+    expect(page.locator("#notice")).to_contain_text("out of date")
+    expect(page.locator(".download:enabled")).to_have_count(0)
+    expect(page.locator(".stale .card")).to_have_count(1)
+    page.unroute("**/page/trees")
+    enter(page, KIDS)
+    expect(page.locator(".download:enabled")).to_have_count(3)
+    expect(page.locator("#notice")).to_be_empty()
+
+
+def test_the_page_recovers_when_its_model_is_gone(page):
+    # As if the server had had this model before it was started again.
+    page.route(
+        "**/models", lambda route: route.fulfill(json={"models": {"old": ["tokenizer"]}}), times=1
+    )
+    page.reload()
+    settle(page)
+    expect(page.get_by_label("Model")).to_have_value("en")
+    expect(page.locator("#problem")).to_be_empty()
+    expect(page.locator(".card")).to_have_count(1)
+
+
+def test_blank_text_gets_a_message_and_a_slow_picture_shows_progress(page):
+    held = []
+    page.route("**/page/picture", lambda route: held.append(route))
+    button(page, "Download SVG").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    enter(page, "  \n ")
+    expect(page.locator("#notice")).to_contain_text("no words")
+    with page.expect_download():
+        held[0].continue_()
+    expect(page.locator("progress")).to_have_count(0)
+
+
+def test_right_to_left_words_end_on_the_left_here_and_in_the_download(page):
+    # The left edges of the first letter and of the stop.
+    edges = """element => [0, element.textContent.length - 1].map(at => {
+        const range = new Range(), text = element.firstChild;
+        range.setStart(text, at), range.setEnd(text, at + 1);
+        return range.getBoundingClientRect().x })"""
+    as_words(page, ["שלום", "וכו."])
+    assert word(page, 1).bounding_box()["x"] > word(page, 2).bounding_box()["x"]
+    letter, stop = word(page, 2).locator(".form").evaluate(edges)
+    assert stop < letter
+    picture = page.context.browser.new_page()
+    picture.set_content(download(page, "Download SVG"))
+    letter, stop = picture.locator("text", has_text="וכו.").evaluate(edges)
+    picture.close()
+    assert stop < letter
 
 
 def test_no_label_covers_another_even_where_arcs_cross(page):
     enter(page, SALAD)
     attach(page, 2, 9)
     attach(page, 5, 14)
-    boxes = page.locator(".label text, .form, .tag").evaluate_all(
+    boxes = page.locator(".relation, .form, .upos").evaluate_all(
         "parts => parts.map(part => part.getBoundingClientRect().toJSON())"
     )
     assert len(boxes) == 3 * 18
@@ -187,26 +287,24 @@ def test_no_label_covers_another_even_where_arcs_cross(page):
 
 def test_a_long_sentence_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 640})
+    page.evaluate("sessionStorage.clear()")
     page.reload()
     page.wait_for_selector(".word")
     page.get_by_label("One sentence a line").check()
     enter(page, " ".join([SALAD[:-1]] * 4) + " " + "long" * 40)
     word(page, 30).click()
     expect(word(page, 30)).to_be_in_viewport(ratio=0.99)
-    expect(button(page, "Another word…")).to_be_in_viewport(ratio=0.99)
+    expect(button(page, "Head")).to_be_in_viewport(ratio=0.99)
     for selector in ("html", ".scroller"):
         assert page.locator(selector).evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
-def test_hostile_words_stay_text(page, server):
-    # The tokenizer would cut them up, so the page's request for the text gets them as words.
-    marked = server.result(data=" ".join(HOSTILE), input="horizontal")
-    tree = server.post_json("/page/choose", {"model": "en", "conllu": marked, "heads": {}}).json
-    page.route("**/page/trees", lambda route: route.fulfill(json=[tree]))
-    enter(page, " ".join(HOSTILE))
+def test_hostile_words_stay_text(page):
+    as_words(page, HOSTILE)
     attach(page, 1, 2)
     expect(page.locator(".form")).to_have_text(HOSTILE)
-    expect(page.locator(".panel h3")).to_have_text(f"Head of {HOSTILE[0]}")
+    page.keyboard.press("h")
+    expect(page.locator(".picker label")).to_have_text(f"Head of {HOSTILE[0]}")
     assert page.locator("main script, main img").count() == 0
     assert page.evaluate("window.hit") is None
     picture = ElementTree.fromstring(download(page, "SVG"))

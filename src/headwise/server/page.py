@@ -1,29 +1,31 @@
 """What the web page asks for. These routes change with the page, so they are not documented."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from headwise.document import UNSET, Sentence
+from headwise.document import Sentence
 from headwise.errors import InputError
-from headwise.formats.output import dumps
 from headwise.formats.record import Schema
 from headwise.inference.engine import Engine
-from headwise.inference.parser import Parser
 from headwise.inference.wanted import Wanted
 from headwise.render.drawing import draw
 from headwise.server.api import check_text, parse_text
 from headwise.server.assets import asset
+from headwise.server.editor.assistant import Assistant, head_options
+from headwise.server.editor.draft import Draft
+from headwise.server.editor.edits import Edit
+from headwise.server.editor.entries import Entry, Inventory
+from headwise.server.editor.reparsing import Moves, correct
+from headwise.server.editor.views import View, fault_views, view_of
 from headwise.server.limits import Workers
 from headwise.server.models import Models
 from headwise.server.udpipe_formats import read_input
+from headwise.syntax.validation import Fault
 
-LIKELIEST_HEADS = 5
 # A browser holds every tree, and a person does not read more.
-PAGE_CHARACTERS = 100_000
+PAGE_CHARACTERS, MOST_EDITS = 100_000, 500
 
 
 @dataclass
@@ -34,11 +36,10 @@ class Text(Schema):
 
 
 @dataclass
-class Choices(Schema):
+class Edits(Schema):
     model: str
     conllu: str
-    # For the id of a word, the head that was chosen for it.
-    heads: dict[int, int]
+    edits: list[Edit]
 
 
 @dataclass
@@ -63,10 +64,10 @@ def routes(models: Models, workers: Workers) -> APIRouter:
         engine = models.find(asked.model)
         return await workers.answer(request, lambda: JSONResponse(trees_of(engine, asked)))
 
-    @router.post("/page/choose")
-    async def choose(request: Request, asked: Choices) -> Response:
+    @router.post("/page/edit")
+    async def edit(request: Request, asked: Edits) -> Response:
         engine = models.find(asked.model)
-        return await workers.answer(request, lambda: JSONResponse(tree_around(engine, asked)))
+        return await workers.answer(request, lambda: JSONResponse(tree_after(engine, asked)))
 
     @router.post("/page/picture")
     async def picture(request: Request, asked: Trees) -> Response:
@@ -75,60 +76,44 @@ def routes(models: Models, workers: Workers) -> APIRouter:
     return router
 
 
-def trees_of(engine: Engine, asked: Text) -> list[dict[str, object]]:
+def trees_of(engine: Engine, asked: Text) -> View:
+    """With the likeliest heads alone. The rest is asked for when a word is picked."""
     if len(asked.text) > PAGE_CHARACTERS:
         raise InputError(
             f"the page takes {PAGE_CHARACTERS:,} characters, and this text has "
             f"{len(asked.text):,}; use headwise parse or the API"
         )
     batches = parse_text(engine, asked.text, Wanted(probabilities=True), lines=asked.lines)
-    return [_tree(sentence) for batch in batches for sentence in batch.sentences()]
+    trees = [_first_tree(sentence) for batch in batches for sentence in batch.sentences()]
+    return {"sentences": trees, "known": Inventory(Assistant(engine)).known()}
 
 
-def tree_around(engine: Engine, asked: Choices) -> dict[str, object]:
-    match list(_read(asked.conllu)):
-        case [sentence]:
-            for word in sentence.words:
-                word.head, word.deprel = asked.heads.get(word.id), UNSET
-            [parsed] = Parser(engine).annotate(
-                [sentence], keep_tags=True, keep_arcs=True, probabilities=True
-            )
-            return _tree(parsed)
-    raise InputError("conllu must hold one sentence")
+def tree_after(engine: Engine, asked: Edits) -> View:
+    check_text(asked.conllu)
+    assistant, entry, moves = Assistant(engine), Entry(asked.conllu.encode()), Moves()
+    if not entry.sentence or len(asked.edits) > MOST_EDITS:
+        raise InputError(f"the page takes one sentence at a time, and {MOST_EDITS} edits of it")
+    drafts, refusals = [Draft.of(entry.sentence)], []
+    for edit in asked.edits:
+        try:
+            drafts, moves = correct(drafts[:1], edit, assistant, parser_made=True)
+        except InputError as error:
+            refusals.append(Fault(1, f"not changed: {error}"))
+    entry = Entry(drafts[0].conllu().encode())
+    if not (sentence := entry.sentence):
+        raise InputError("the edits leave a sentence that cannot be read")
+    view = view_of(sentence, assistant.options(sentence), moves)
+    return view | {"faults": fault_views(refusals + entry.faults(), view["words"])}
 
 
 def picture_of(asked: Trees) -> str:
-    return draw(_read(asked.conllu)).svg
+    check_text(asked.conllu)
+    return draw(read_input(asked.conllu, "conllu")).svg
 
 
-def _read(conllu: str) -> Iterator[Sentence]:
-    check_text(conllu)
-    return read_input(conllu, "conllu")
-
-
-def _tree(sentence: Sentence) -> dict[str, object]:
-    assert sentence.head_probabilities is not None
-    rows = sentence.head_probabilities[1:]
-    likeliest = np.argsort(-rows, axis=1)[:, :LIKELIEST_HEADS].tolist()
-    words = [
-        {
-            "id": word.id,
-            "form": word.form,
-            "lemma": word.lemma,
-            "upos": word.upos,
-            "xpos": word.xpos,
-            "feats": word.feats,
-            "head": word.head,
-            "deprel": word.deprel,
-            "confidence": word.confidence,
-            "labelConfidence": word.label_confidence,
-            "candidates": [[head, float(row[head])] for head in heads if row[head] > 0],
-        }
-        for word, row, heads in zip(sentence.words, rows, likeliest, strict=True)
-    ]
-    return {
-        "text": sentence.text,
-        "confidence": sentence.confidence,
-        "conllu": dumps(sentence),
-        "words": words,
-    }
+def _first_tree(sentence: Sentence) -> View:
+    options = head_options(sentence, sentence.words)
+    for word, own in zip(sentence.words, options, strict=True):
+        own["deprel"] = [(word.deprel, word.label_confidence)]
+    places = [(word.start, word.end) for word in sentence.words]
+    return view_of(sentence, options, {}) | {"confidence": sentence.confidence, "places": places}

@@ -1,225 +1,229 @@
-// One sentence on the page: its tree, and the panel for the word that is picked.
+// One sentence, on the page and in the editor: its tree, its faults and the word that is picked.
 
+import { FIELD_NAMES, choiceOf, matching } from "./choices.js";
 import { html } from "./elements.js";
-import { savePicture } from "./requests.js";
-import { drawTree, percent } from "./tree.js";
+import { inspect } from "./inspector.js";
+import { keyOf, pressButton } from "./keys.js";
+import { Picker } from "./picker.js";
+import { drawTree } from "./tree.js";
+
+const HINTS = {
+  head: "Type its number or its form, or click it in the tree.",
+  feats: "Type a whole list, or +plur or -tense to change one feature.",
+};
 
 export class Card {
-  #picked = null;
-  // Whether the next word that is clicked becomes the picked word's head.
-  #pointing = false;
-  #down = false;
+  sentence = null;
+  picked = null;
+  // The values that the pickers offer after the likeliest.
+  known = {};
+  #picker = null;
+  #dragged = null;
   #tree = html("div", { class: "scroller" });
-  #note = html("p", { class: "note", role: "status" });
-  #problem = html("p", { class: "problem", role: "alert" });
-  #panel = html("div", { class: "panel", role: "group", "aria-label": "Heads" });
-  #undo = html("button", { onclick: () => this.#undoAll() }, "Undo choices");
-  #doubts = html("button", { class: "doubtful", onclick: () => this.#nextDoubt() }, "Next doubt");
+  #moved = html("p", { class: "moves", role: "status" });
+  #faults = html("ul", { class: "faults", "aria-label": "Faults" });
+  #inspector = html("div", { class: "inspector" });
+  #panel = html("div", { class: "panel" }, this.#inspector);
 
-  constructor(choices, number) {
-    this.choices = choices;
-    const download = () => savePicture(`tree-${number}.svg`, choices.tree.conllu);
-    const onclick = () => this.#attempt(download);
-    const picture = html("button", { onclick, title: "Download this tree" }, "SVG");
-    this.element = html(
-      "section",
-      { class: "card", "aria-label": `Sentence ${number}`, onkeydown: (e) => this.#onKey(e) },
-      html(
-        "div",
-        { class: "heading" },
-        html("h2", {}, html("span", {}, `${number}`), html("bdi", {}, choices.tree.text)),
-        this.#note,
-        html("span", { class: "actions" }, this.#undo, this.#doubts, picture),
-      ),
+  // `send` gets each edit. `extras(word)` gives further buttons for the picked word.
+  constructor(element, { send, extras = () => [], onPick = () => {} }) {
+    Object.assign(this, { element, send, extras, onPick });
+    element.append(
       this.#tree,
-      html("div", { class: "footer" }, this.#problem, this.#panel),
+      html("div", { class: "footer" }, this.#moved, this.#faults, this.#panel),
     );
-    this.#tree.onclick = ({ target }) => this.#onClick(idAt(target));
-    this.#tree.onmouseover = this.#tree.onmouseout = ({ type, target }) =>
-      this.#light(type === "mouseover" ? idAt(target) : null);
-    this.#tree.addEventListener("focusin", ({ target }) => this.#light(idAt(target)));
-    this.#tree.addEventListener("focusout", () => this.#light(null));
+    element.addEventListener("keydown", (event) => this.onKey(event));
+    const on = (type, listener) => this.#tree.addEventListener(type, listener);
+    on("click", (event) => this.#onClick(event));
+    on("mouseover", ({ target }) => this.#light(idAt(target)));
+    on("mouseleave", () => this.#light(this.#drag(null)));
+    on("mousedown", ({ target, button }) => !button && this.#drag(idAt(target.closest(".word"))));
+    on("mouseup", ({ target }) => this.#drop(idAt(target.closest(".word"))));
+    on("focusin", ({ target }) => this.#picker || this.#mark(idAt(target) ?? this.picked));
   }
 
-  draw(down = this.#down) {
-    this.#down = down;
-    const { tree, chosen, moved } = this.choices;
-    const room = document.documentElement.clientWidth;
-    const drawing = drawTree(tree, { down, room, chosen, moved });
-    this.#tree.replaceChildren(drawing);
-    this.#tree.dir = drawing.dir;
-    this.#undo.hidden = !chosen.size;
-    this.#note.textContent = chosen.size
-      ? `${chosen.size} chosen, ${moved.size} moved`
-      : `Whole tree: ${percent(tree.confidence)}`;
-    this.#show(this.#picked);
+  // The element must be in the document, since the words are measured.
+  show(sentence, layout) {
+    const focused = [this.#tree, this.#inspector, this.#faults].some((part) =>
+      part.contains(document.activeElement),
+    );
+    const { scrollLeft, scrollTop } = this.#tree;
+    this.sentence = sentence;
+    drawTree(this.#tree, sentence, layout);
+    this.#tree.scrollTo(scrollLeft, scrollTop);
+    this.#moved.replaceChildren(...movesOf(sentence));
+    this.#faults.replaceChildren(...sentence.faults.map((fault) => this.#fault(fault)));
+    this.#mark(this.picked && Math.min(this.picked, sentence.words.length));
+    if (focused) this.#button(this.picked ?? 1)?.focus({ preventScroll: true });
   }
 
-  #word(id) {
+  get word() {
+    return this.sentence.words[this.picked - 1];
+  }
+
+  // The ids of the words that have a doubt.
+  get doubts() {
+    return doubtsOf(this.sentence);
+  }
+
+  showWord() {
+    const { word } = this;
+    const { key } = this.#inspector.querySelector(":focus")?.dataset ?? {};
+    this.#panel.hidden = !word;
+    this.#inspector.replaceChildren(...(word ? inspect(this, word, this.extras(word)) : []));
+    this.#inspector.querySelector(`[data-key="${key}"]`)?.focus();
+  }
+
+  select(id) {
+    this.#closePicker();
+    this.#mark(id);
+    this.#button(id)?.focus({ preventScroll: true });
+    this.#button(id)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  set(field, value, id = this.picked) {
+    this.select(id);
+    this.send({ action: "set", word: id, field, value });
+  }
+
+  // A click on a word makes it the head, if one is being chosen, and says so.
+  point(id) {
+    const isHead = this.#tree.matches(".pointing") && id !== this.picked;
+    if (isHead) this.set("head", `${id}`);
+    else this.select(id);
+    return isHead;
+  }
+
+  pick(field) {
+    const { sentence, word } = this;
+    this.prompt({
+      title: `${FIELD_NAMES[field]} of`,
+      hint: HINTS[field],
+      text: field === "head" ? "" : word[field],
+      current: word[field],
+      find: (typed) => matching(sentence, word, field, this.known, typed),
+      onPick: (value) => this.set(field, value),
+      onPeek: (value) => this.peek(field === "head" ? value : null),
+    });
+    this.#tree.classList.toggle("pointing", field === "head");
+  }
+
+  // Opens a Picker with these options for the picked word.
+  prompt({ title, ...options }) {
+    this.#closePicker();
+    const named = [`${title} `, html("bdi", {}, this.word.form)];
+    this.#picker = new Picker({
+      ...options,
+      title: named,
+      onClose: () => this.select(this.picked),
+    });
+    this.#inspector.hidden = true;
+    this.#panel.append(this.#picker.element);
+    this.#picker.focus();
+  }
+
+  // Shows which word a choice of head is.
+  peek(id) {
+    this.#tree.querySelector(".peeked")?.classList.remove("peeked");
+    const button = this.#button(Number(id));
+    button?.classList.add("peeked");
+    if (this.#picker) button?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  onKey(event) {
+    if (!this.picked || event.defaultPrevented) return;
+    const right = this.#tree.dir === "rtl" ? -1 : 1;
+    const last = this.sentence.words.length;
+    const steps = { ArrowRight: right, ArrowLeft: -right, ArrowDown: 1, ArrowUp: -1 };
+    const step = { ...steps, Home: -last, End: last, Escape: 0 }[keyOf(event)];
+    if (step === undefined) return pressButton(event, this.#inspector);
+    event.preventDefault();
+    this.select(Math.max(1, Math.min(last, this.picked + step)));
+  }
+
+  #button(id) {
     return this.#tree.querySelector(`.word[data-id="${id}"]`);
+  }
+
+  #mark(id) {
+    this.picked = id || null;
+    for (const button of this.#tree.querySelectorAll(".word")) {
+      button.ariaPressed = idAt(button) === id;
+      // A tree is one stop for Tab, however many words it has.
+      button.tabIndex = idAt(button) === (id || 1) ? 0 : -1;
+    }
+    this.#light(id);
+    this.showWord();
+    if (id) this.onPick(this);
+  }
+
+  #closePicker() {
+    this.#picker?.element.remove();
+    this.#picker = null;
+    this.#inspector.hidden = false;
+    this.#tree.classList.remove("pointing");
+    this.peek(null);
   }
 
   // Brings out a word's arc and its head.
   #light(id) {
-    id ??= this.#picked;
-    const head = this.choices.tree.words[id - 1]?.head;
+    id ??= this.picked;
+    const head = Number(this.sentence.words[id - 1]?.head);
     for (const part of this.#tree.querySelectorAll("[data-id]")) {
       part.classList.toggle("lit", idAt(part) === id);
       part.classList.toggle("head", idAt(part) === head);
     }
-    // On top, since arcs from one head share their first stretch.
-    const arc = this.#tree.querySelector(".arc.lit");
-    if (arc) [...this.#tree.querySelectorAll(".arc")].at(-1).after(arc);
   }
 
-  #show(id, pointing = false) {
-    const stop = id ?? this.#picked ?? 1;
-    [this.#picked, this.#pointing] = [id, pointing];
-    this.#tree.classList.toggle("pointing", pointing);
-    for (const word of this.#tree.querySelectorAll(".word")) {
-      word.setAttribute("aria-pressed", idAt(word) === id);
-      word.tabIndex = idAt(word) === stop ? 0 : -1;
-    }
-    this.#light(id);
-    this.#doubts.hidden = Boolean(id) || !this.#tree.querySelector(".doubtful");
-    this.#problem.textContent = "";
-    this.#panel.replaceChildren(...(id ? this.#panelOf(this.choices.tree.words[id - 1]) : []));
+  #drag(id) {
+    this.#dragged = id;
+    this.#tree.classList.toggle("dragging", id !== null);
   }
 
-  #panelOf(word) {
-    const facts = [word.lemma, word.upos, word.xpos, ...word.feats.split("|")]
-      .filter((fact) => fact !== "_")
-      .flatMap((fact) => [" · ", html("bdi", {}, fact)]);
-    const title = html(
-      "div",
-      { class: "heading" },
-      html("h3", {}, this.#pointing ? "Pick the head of " : "Head of ", html("bdi", {}, word.form)),
-      html("p", { class: "note" }, facts.slice(1)),
-      html("button", { class: "close", "aria-label": "Close", onclick: () => this.#close() }, "×"),
+  #drop(head) {
+    const id = this.#dragged;
+    this.#drag(null);
+    if (id && head && id !== head) this.set("head", `${head}`, id);
+  }
+
+  #onClick({ target, detail }) {
+    const id = idAt(target);
+    if (!id || this.point(id)) return;
+    const { field } = target.dataset;
+    // Enter and Space click too, but with no count of clicks.
+    if (!detail) this.pick("head");
+    else if (field === "deprel" || (detail > 1 && field))
+      this.pick(field === "form" ? "head" : field);
+  }
+
+  #fault({ message, id, field, suggestion }) {
+    const word = this.sentence.words.find((word) => `${word.id}` === id);
+    const button = (label, onclick) => html("button", { onclick }, html("bdi", {}, label));
+    return html(
+      "li",
+      {},
+      word ? button(`${id} ${word.form}`, () => this.select(word.id)) : id && html("b", {}, id),
+      html("span", {}, message),
+      word && suggestion && button(`Use ${suggestion}`, () => this.set(field, suggestion, word.id)),
     );
-    const action = (label, onclick) => html("button", { onclick }, label);
-    if (this.#pointing) {
-      const root = action("Make it the root", () => this.#choose(0));
-      const cancel = action("Cancel", () => this.#open(word.id));
-      return [title, html("div", { class: "bar" }, root, cancel)];
-    }
-    const candidates = [...this.choices.candidates(word.id)];
-    if (!candidates.some(([head]) => head === word.head)) candidates.push([word.head]);
-    const release = () => this.#change(() => this.choices.release(word.id));
-    const others = this.#tree.querySelector(`.word.doubtful:not([data-id="${word.id}"])`);
-    const options = html(
-      "div",
-      { class: "bar candidates" },
-      candidates.map(([head, chance]) => this.#candidate(word, head, chance)),
-      action("Another word…", () => this.#point()),
-      this.choices.chosen.has(word.id) && action("Undo this choice", release),
-      others && action("Next doubt", () => this.#nextDoubt()),
-    );
-    return [title, options];
-  }
-
-  #candidate(word, head, chance) {
-    const { words } = this.choices.tree;
-    const form = words[head - 1]?.form;
-    const repeated = words.filter((other) => other.form === form).length > 1;
-    const peek = () => this.#peek(head);
-    const leave = () => this.#peek(null);
-    const button = html(
-      "button",
-      {
-        class: "candidate",
-        "aria-pressed": head === word.head,
-        onclick: () => this.#choose(head),
-        ...{ onmouseenter: peek, onfocus: peek, onmouseleave: leave, onblur: leave },
-      },
-      head ? html("bdi", {}, form) : html("i", {}, "the root"),
-      repeated && html("small", {}, `word ${head}`),
-      html("b", {}, chance === undefined ? "" : percent(chance)),
-    );
-    button.style.setProperty("--chance", `${100 * (chance ?? 0)}%`);
-    return button;
-  }
-
-  // Shows which word a candidate is.
-  #peek(id) {
-    this.#tree.querySelector(".peeked")?.classList.remove("peeked");
-    this.#word(id)?.classList.add("peeked");
-  }
-
-  #open(id) {
-    this.#show(id);
-    this.#panel.querySelector("[aria-pressed=true]").focus({ preventScroll: true });
-    this.#word(id).scrollIntoView({ block: "nearest", inline: "nearest" });
-  }
-
-  #nextDoubt() {
-    const ids = [...this.#tree.querySelectorAll(".word.doubtful")].map(idAt);
-    this.#open(ids.find((id) => id > this.#picked) ?? ids[0]);
-  }
-
-  #close() {
-    const id = this.#picked;
-    this.#show(null);
-    this.#word(id).focus();
-  }
-
-  #point() {
-    this.#show(this.#picked, true);
-    this.#word(this.#picked).focus();
-  }
-
-  #choose(head) {
-    return this.#change(() => this.choices.choose(this.#picked, head));
-  }
-
-  async #undoAll() {
-    await this.#change(() => this.choices.apply(new Map()));
-    if (!this.#picked) this.#word(1).focus({ preventScroll: true });
-  }
-
-  #change(work) {
-    return this.#attempt(async () => {
-      await work();
-      this.draw();
-      if (this.#picked) this.#open(this.#picked);
-    });
-  }
-
-  async #attempt(work) {
-    try {
-      await work();
-    } catch (error) {
-      this.#problem.textContent = error.message;
-    }
-  }
-
-  #onClick(id) {
-    if (!id) return;
-    if (!this.#pointing && id === this.#picked) this.#close();
-    else if (!this.#pointing || id === this.#picked) this.#open(id);
-    else this.#choose(id);
-  }
-
-  #onKey(event) {
-    if (event.key === "Escape" && this.#picked) {
-      return this.#pointing ? this.#open(this.#picked) : this.#close();
-    }
-    const group = event.target.closest(".words, .candidates");
-    if (!group || event.altKey || event.ctrlKey || event.metaKey) return;
-    const buttons = [...group.children];
-    const at = buttons.indexOf(event.target);
-    const right = getComputedStyle(group).direction === "rtl" ? -1 : 1;
-    const steps = { ArrowRight: right, ArrowLeft: -right, ArrowDown: 1, ArrowUp: -1 };
-    const step = { ...steps, Home: -at, End: buttons.length - 1 - at }[event.key];
-    if (step === undefined) return;
-    event.preventDefault();
-    const next = buttons[at + step];
-    // A tree is one stop for Tab, however many words it has.
-    if (next?.matches(".word")) [event.target.tabIndex, next.tabIndex] = [-1, 0];
-    next?.focus();
   }
 }
 
+export function doubtsOf({ words }) {
+  return words.filter(({ doubts }) => Object.keys(doubts).length).map(({ id }) => id);
+}
+
+function movesOf(sentence) {
+  const moves = sentence.words.flatMap((word) =>
+    Object.entries(word.moved).map(([field, old]) => {
+      const shown = (value) => html("bdi", {}, choiceOf(sentence, field, value).text);
+      const what = [html("b", {}, html("bdi", {}, word.form)), ` ${FIELD_NAMES[field]} `];
+      return old !== "_" && html("span", {}, what, shown(old), " → ", shown(word[field]), " ");
+    }),
+  );
+  return moves.some(Boolean) ? ["Moved: ", ...moves.filter(Boolean)] : [];
+}
+
 function idAt(element) {
-  return Number(element.closest("[data-id]")?.dataset.id) || null;
+  return Number(element?.closest("[data-id]")?.dataset.id) || null;
 }

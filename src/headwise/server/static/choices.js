@@ -1,46 +1,83 @@
-// A sentence's tree, and the heads that the user has chosen in it.
+// What may stand in each field of a word, the likeliest first.
 
-import { ask } from "./requests.js";
+import { html, percent } from "./elements.js";
 
-export class Choices {
-  // By word id: the head chosen, and the candidates as they stood before any was chosen.
-  chosen = new Map();
-  #turn = 0;
+export const FIELD_NAMES = {
+  ...{ head: "Head", deprel: "Relation", upos: "UPOS", xpos: "XPOS", feats: "Features" },
+  ...{ lemma: "Lemma", form: "Form", deps: "DEPS", misc: "MISC" },
+};
+// For these, what is typed is meant as it stands, and not as the start of a known value.
+const FREE_TEXT = ["lemma", "form", "deps", "misc"];
+const FEATURES = /^(_|[^\s=|]+=[^\s=|]+(\|[^\s=|]+=[^\s=|]+)*)$/;
 
-  constructor(model, tree) {
-    this.model = model;
-    this.first = this.tree = tree;
+// Each choice is {value, text}, and may have a `chance` and a `note`.
+export function likeliest(sentence, word, field) {
+  const offered = new Map(word.options[field] ?? []);
+  if (!offered.has(word[field])) offered.set(word[field], null);
+  return [...offered].map(([value, chance]) => ({ ...choiceOf(sentence, field, value), chance }));
+}
+
+// `known` has the values of the file and the model; for FEATS, single features.
+export function matching(sentence, word, field, known, typed) {
+  const others = othersOf(sentence, word, field, known[field] ?? []);
+  const all = unique([...likeliest(sentence, word, field), ...others]);
+  if (!typed) return all;
+  const found = all.map((choice) => [fit(choice, typed), choice]).filter(([rank]) => rank >= 0);
+  const ranked = found.sort(([a], [b]) => a - b).map(([, choice]) => choice);
+  if (field === "head") return ranked;
+  const literal = all.find(({ value }) => value === typed) ?? { value: typed, text: typed };
+  const asTyped = FREE_TEXT.includes(field) || (field === "feats" && isBundle(typed));
+  return unique(asTyped ? [literal, ...ranked] : [...ranked, literal]);
+}
+
+export function describe({ text, note, chance }) {
+  const share = { "--chance": `${100 * (chance ?? 0)}%` };
+  return html(
+    "span",
+    { class: "choice", style: share, title: text },
+    html("bdi", {}, text),
+    note && html("small", {}, note),
+    typeof chance === "number" && html("b", {}, percent(chance)),
+  );
+}
+
+export function choiceOf({ words }, field, value) {
+  if (field !== "head" || value === "_") return { value, text: value };
+  return { value, text: value === "0" ? "the root" : (words[value - 1]?.form ?? "?"), note: value };
+}
+
+function othersOf(sentence, word, field, known) {
+  if (field === "head") {
+    const ids = [0, ...sentence.words.map(({ id }) => id).filter((id) => id !== word.id)];
+    return ids.map((id) => choiceOf(sentence, field, `${id}`));
   }
+  if (field !== "feats") return known.map((value) => ({ value, text: value }));
+  const now = word.feats === "_" ? [] : word.feats.split("|");
+  const without = (feature) => now.filter((f) => f.split("=")[0] !== feature.split("=")[0]);
+  const change = (text, features) => ({ value: features.join("|") || "_", text, single: true });
+  return [
+    ...now.map((feature) => change(`-${feature}`, without(feature))),
+    ...known.filter((f) => !now.includes(f)).map((f) => change(`+${f}`, [...without(f), f])),
+  ];
+}
 
-  candidates(id) {
-    return (this.chosen.get(id) ?? this.tree.words[id - 1]).candidates;
-  }
+function isBundle(typed) {
+  return FEATURES.test(typed) && !/^[+-]/.test(typed);
+}
 
-  // The words whose heads changed to make room for the choices.
-  get moved() {
-    const changed = this.tree.words.filter(({ head }, i) => head !== this.first.words[i].head);
-    return new Set(changed.map(({ id }) => id).filter((id) => !this.chosen.has(id)));
-  }
+// The smaller, the better; -1 if it does not match.
+function fit({ value, text, note }, typed) {
+  if (note && /^\d+$/.test(typed)) return value === typed ? 0 : value.startsWith(typed) ? 1 : -1;
+  const [ours, wanted] = [text.toLowerCase(), typed.toLowerCase()];
+  const parts = wanted.split(/\s+|(?<=^[+-])/);
+  const ranks = [ours === wanted, ours.startsWith(wanted), parts.every((p) => ours.includes(p))];
+  return ranks.indexOf(true);
+}
 
-  // The newest choice wins over one that would make a second root or a cycle with it.
-  choose(id, head) {
-    const chosen = new Map([...this.chosen].filter(([, other]) => head || other.head));
-    for (let above = head; chosen.has(above); above = chosen.get(above)?.head) {
-      if (chosen.get(above).head === id) chosen.delete(above);
-    }
-    return this.apply(chosen.set(id, { head, candidates: this.candidates(id) }));
-  }
-
-  release(id) {
-    return this.apply(new Map([...this.chosen].filter(([other]) => other !== id)));
-  }
-
-  async apply(chosen) {
-    const turn = ++this.#turn;
-    const heads = Object.fromEntries([...chosen].map(([id, { head }]) => [id, head]));
-    const asked = { model: this.model, conllu: this.first.conllu, heads };
-    const tree = chosen.size ? await ask("page/choose", asked) : this.first;
-    // Answers can overtake one another.
-    if (turn === this.#turn) Object.assign(this, { chosen, tree });
-  }
+function unique(choices) {
+  const seen = new Set();
+  return choices.filter(({ value, text, single }) => {
+    const key = single ? text : value;
+    return !seen.has(key) && seen.add(key);
+  });
 }

@@ -1,0 +1,27 @@
+"""`edit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from headwise.cli.progress import say
+from headwise.errors import needs_extra
+from headwise.model.folder import DEFAULT_MODEL
+
+_MODEL_HELP = f"Or none. Default: {DEFAULT_MODEL}, if it knows the file's words."
+
+
+def edit(
+    file: Annotated[Path, Argument(help="CoNLL-U, or a text to parse into a new file beside it.")],
+    model: Annotated[str | None, Option("--model", "-m", help=_MODEL_HELP)] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="Default: 8002, or else any free port.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Correct a treebank in the browser, with the parser's help."""
+    with needs_extra("serve"):
+        from headwise.server.editor.running import run_editor
+
+    run_editor(file, model, port=port, browser=not no_browser, say=say)

@@ -1,0 +1,145 @@
+"""What a person can do to a sentence, taken literally. Reparsing comes afterwards."""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from headwise.document import UNSET
+from headwise.errors import InputError
+from headwise.formats.record import Schema
+from headwise.server.editor import boundaries
+from headwise.server.editor.draft import ACCEPTED, ARC, CHECKED, FIELDS, ROOT, Draft, Row, read_deps
+
+ROOT_RELATION = "root"
+
+_BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_WITH_SPACES = ("form", "lemma", "misc")
+
+
+@dataclass
+class Edit(Schema):
+    action: Literal[
+        # Of a word:
+        "set", "accept", "release",
+        "split", "join", "expand", "group", "ungroup", "split_sentence",
+        # Of a sentence:
+        "join_sentence", "parse", "check", "uncheck", "source",
+        # Of the file:
+        "undo", "redo",
+    ]  # fmt: skip
+    word: int = 1
+    field: Literal["head", "deprel", "upos", "xpos", "feats", "lemma", "form", "deps", "misc"] = (
+        "head"
+    )
+    value: str = ""
+
+
+class Outcome(NamedTuple):
+    drafts: list[Draft]
+    # The words with new forms, and those that lost their heads to the edit.
+    renewed: list[Row]
+    displaced: list[Row]
+
+
+def carry_out(edit: Edit, drafts: list[Draft], word: Row, taken_ids: Container[str]) -> Outcome:
+    """Changes the first draft, which has the word. A second is there to be joined to it."""
+    draft, value, renewed = drafts[0], edit.value.strip(), list[Row]()
+    if _BREAKS.search(value):
+        raise InputError("a value may hold no tab, line break or control character")
+    match edit.action:
+        case "set":
+            return Outcome(drafts, [], _set(draft, word, edit.field, value or UNSET))
+        case "accept" | "release":
+            given = {name for name in ACCEPTED if getattr(word, name) != UNSET}
+            keeps = edit.action == "accept" and not draft.is_checked
+            word.corrected = word.corrected | given if keeps else set()
+            return Outcome(drafts, [], [])
+        case "check":
+            draft.set_comment(CHECKED, "yes")
+            for row in draft.nodes:
+                row.corrected.clear()
+            return Outcome(drafts, [], [])
+        case "split":
+            renewed = boundaries.split_word(draft, word, value.split())
+        case "expand":
+            renewed = boundaries.expand_token(draft, word, value.split())
+        case "join":
+            renewed = [boundaries.join_words(draft, word)]
+        case "group":
+            boundaries.group_tokens(draft, word)
+        case "ungroup":
+            boundaries.ungroup_token(draft, word)
+        case "split_sentence":
+            drafts = boundaries.split_sentence(draft, word, taken_ids)
+        case "join_sentence" if len(drafts) == 2:
+            drafts = [boundaries.join_sentences(*drafts)]
+        case "parse" | "uncheck":
+            pass
+        case _:
+            raise InputError("there is no sentence after this one")
+    # With other words, it is no longer the sentence that was checked.
+    drafts[0].set_comment(CHECKED, None)
+    return Outcome(drafts, renewed, [])
+
+
+def _set(draft: Draft, word: Row, name: str, value: str) -> list[Row]:
+    if name not in _WITH_SPACES and len(value.split()) > 1:
+        raise InputError(f"{name.upper()} may hold no space")
+    displaced = []
+    if name == "head":
+        displaced = _attach(draft, word, value)
+    elif name == "form":
+        _respell(draft, word, value)
+    elif name == "deps":
+        word.deps = read_deps(value, draft.rows_by_id())
+    elif name == "misc":
+        marks = word.corrected
+        word.read_misc(value)
+        word.corrected = marks
+    elif name == "feats":
+        word.feats = "|".join(sorted(value.split("|"), key=str.lower))
+    else:
+        if (name, value) == ("deprel", ROOT_RELATION):
+            displaced = _attach(draft, word, ROOT)
+        setattr(word, name, value)
+    if name in FIELDS and not draft.is_checked:
+        word.corrected.add(name)
+        # A relation is that of an arc, so it would mean nothing if the parser moved the head.
+        if name == "deprel" and word.head != UNSET:
+            word.corrected.add("head")
+    return displaced
+
+
+def _attach(draft: Draft, word: Row, id: str) -> list[Row]:
+    """The newest choice wins over an arc that would make a cycle or a second root with it."""
+    head = id if id in (ROOT, UNSET) else draft.rows_by_id().get(id)
+    if head is None or head is word or (isinstance(head, Row) and head.is_empty):
+        raise InputError(f"the head of {word.form!r} must be another word's number, or 0")
+    old_head, old_relation, displaced = word.head, word.deprel, []
+    if head != old_head and not draft.is_checked:
+        if head == ROOT:
+            displaced = [row for row in draft.words if row.head == ROOT]
+            for row in displaced:
+                row.head, row.deprel = word, UNSET
+        elif isinstance(head, Row) and word in (path := [head, *head.ancestors()]):
+            below = path[: path.index(word)][::-1]
+            # The highest that nobody has set takes the word's place.
+            displaced = [min(below, key=lambda row: "head" in row.corrected)]
+            displaced[0].head, displaced[0].deprel = old_head, old_relation
+    word.head = head
+    if (head == ROOT) != (old_head == ROOT):
+        word.deprel = ROOT_RELATION if head == ROOT else UNSET
+        word.corrected.discard("deprel")
+    for row in displaced:
+        row.corrected.difference_update(ARC)
+    return displaced
+
+
+def _respell(draft: Draft, word: Row, form: str) -> None:
+    """`# text` follows, unless it differed from the tokens: then the form is being put right."""
+    text, spans = draft.comment("text"), draft.token_spans()
+    if text and spans and word in spans:
+        start, end = spans[word]
+        draft.set_comment("text", text[:start] + form + text[end:])
+    word.form = form

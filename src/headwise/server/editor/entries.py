@@ -1,0 +1,88 @@
+"""What is known of each sentence of the file, and of the values that the file uses."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from headwise.document import UNSET, Sentence
+from headwise.errors import InputError
+from headwise.formats.conll_reader import read_conll
+from headwise.server.editor.assistant import Assistant, Options
+from headwise.server.editor.draft import CHECKED, TAGS
+from headwise.syntax.validation import RELATIONS, UPOS, Fault, check_sentence
+
+# The look back for a line's start comes second, since a leading # is far quicker to find.
+_CHECKED = re.compile(rb"#(?<![^\r\n]#)\s*%b\s*=\s*yes\s" % CHECKED.encode())
+_ID = re.compile(rb"#(?<![^\r\n]#)\s*sent_id\s*=[ \t]*(\S+)")
+
+
+class Entry:
+    """Little is read at first, so that a large file opens at once."""
+
+    # Where it stands in the queue. A sentence keeps its place while it is corrected.
+    priority: tuple[bool, float] | None = None
+    is_faulty = was_edited = False
+    # If it came up before the whole file was ranked, its turn. It stays ahead of the rest.
+    turn = math.inf
+
+    def __init__(self, block: bytes) -> None:
+        self.block, self.is_checked = block, bool(_CHECKED.search(block))
+        found = _ID.search(block)
+        self.id = found and found[1].decode()
+
+    @property
+    def lines(self) -> list[str]:
+        return [line.decode().strip("\ufeff\x1a") for line in self.block.rstrip().splitlines()]
+
+    @cached_property
+    def sentence(self) -> Sentence | None:
+        try:
+            found = list(read_conll(enumerate(self.lines, 1), "", "conllu"))
+        except InputError:
+            return None
+        return found[0].sentence() if len(found) == 1 and not found[0].origins[0].extra else None
+
+    @property
+    def text(self) -> str:
+        return self.sentence.text if self.sentence else " ".join(self.lines[:3])
+
+    def faults(self) -> list[Fault]:
+        return check_sentence(self.lines)
+
+
+class Inventory:
+    """The values to offer beyond the model's likeliest."""
+
+    def __init__(self, assistant: Assistant | None) -> None:
+        self._always: dict[str, list[str]] = {"deprel": RELATIONS, "upos": UPOS}
+        for name, values in assistant.values.items() if assistant else ():
+            self._always[name] = sorted({*self._always.get(name, ()), *values})
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._by_form: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+
+    def count(self, entries: Iterable[Entry], times: int) -> None:
+        for entry in entries:
+            for word in entry.sentence.words if entry.sentence else ():
+                tags = word.lemma, word.upos, word.xpos, word.feats
+                self._by_form[word.form.lower()][tags] += times
+                for name in ("deprel", "upos", "xpos", "feats"):
+                    self._counts[name][getattr(word, name)] += times
+
+    def known(self) -> dict[str, list[str]]:
+        """By field, the file's most frequent first. For FEATS, single features."""
+        known = {}
+        for name in ("deprel", "upos", "xpos", "feats"):
+            values = [*dict((+self._counts[name]).most_common()), *self._always.get(name, ())]
+            if name == "feats":
+                values = [feature for value in values for feature in value.split("|")]
+            known[name] = [value for value in dict.fromkeys(values) if value != UNSET]
+        return known
+
+    def extend(self, options: Options, form: str) -> None:
+        """Add what the file has for the same form."""
+        for tags, _ in (+self._by_form.get(form.lower(), Counter())).most_common():
+            for name, value in zip(TAGS, tags, strict=True):
+                if value != UNSET and value not in dict(options.get(name, ())):
+                    options.setdefault(name, []).append((value, None))
