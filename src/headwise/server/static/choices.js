@@ -19,14 +19,16 @@ export function likeliest(sentence, word, field) {
 
 // `known` has the values of the file and the model; for FEATS, single features.
 export function matching(sentence, word, field, known, typed) {
-  const others = othersOf(sentence, word, field, known[field] ?? []);
+  const isChange = field === "feats" && /^[+-]/.test(typed);
+  const novel = isChange && typed[0] === "+" && FEATURES.test(typed) ? [typed.slice(1)] : [];
+  const others = othersOf(sentence, word, field, [...(known[field] ?? []), ...novel]);
   const all = unique([...likeliest(sentence, word, field), ...others]);
   if (!typed) return all;
   const found = all.map((choice) => [fit(choice, typed), choice]).filter(([rank]) => rank >= 0);
   const ranked = found.sort(([a], [b]) => a - b).map(([, choice]) => choice);
-  if (field === "head") return ranked;
+  if (field === "head" || isChange) return ranked;
   const literal = all.find(({ value }) => value === typed) ?? { value: typed, text: typed };
-  const asTyped = FREE_TEXT.includes(field) || (field === "feats" && isBundle(typed));
+  const asTyped = FREE_TEXT.includes(field) || (field === "feats" && FEATURES.test(typed));
   return unique(asTyped ? [literal, ...ranked] : [...ranked, literal]);
 }
 
@@ -59,10 +61,6 @@ function othersOf(sentence, word, field, known) {
     ...now.map((feature) => change(`-${feature}`, without(feature))),
     ...known.filter((f) => !now.includes(f)).map((f) => change(`+${f}`, [...without(f), f])),
   ];
-}
-
-function isBundle(typed) {
-  return FEATURES.test(typed) && !/^[+-]/.test(typed);
 }
 
 // The smaller, the better; -1 if it does not match.
