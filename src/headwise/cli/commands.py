@@ -7,6 +7,7 @@ from typer import Option
 
 from headwise.cli import (
     corpus,
+    editing,
     models,
     parsing,
     pictures,
@@ -55,6 +56,7 @@ for _command in (
     pictures.show,
     validating.validate,
     serving.serve,
+    editing.edit,
     models.info,
 ):
     app.command()(with_groups(_command))
