@@ -12,6 +12,7 @@ from headwise.batch import Batch
 from headwise.formats import conll_reader
 from headwise.formats.files import LINE_CHARACTERS
 from headwise.formats.misreading import MOST_WARNINGS
+from headwise.formats.output import OutputSettings
 from headwise.inference.flow import flow
 from headwise.inference.inputs import InputSettings
 from headwise.inference.wanted import Wanted
@@ -46,8 +47,8 @@ def parse_as_corpus(parser, source, folder, **reading):
     corpus = Corpus(
         folder / "in",
         folder / "parsed",
-        "conllu",
         InputSettings(**reading),
+        OutputSettings(),
         Wanted(confidences=False),
     )
     [task] = corpus.plan().tasks

@@ -64,7 +64,7 @@ def test_a_stopped_parse_leaves_the_old_file(tmp_path, number, written):
 
 @pytest.mark.parametrize("call", [["parse", CLEAN], ["show", CLEAN], ["report", CLEAN, CLEAN]])
 def test_a_full_disk_leaves_the_old_file(tmp_path, call):
-    path = tmp_path / "out.txt"
+    path = tmp_path / "out"
     path.write_text("old")
     result = run(*call, "-o", path, **with_disk_of(100))
     assert (result.returncode, result.stderr.splitlines()[-1]) == (

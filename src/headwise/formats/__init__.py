@@ -12,7 +12,6 @@ from headwise.formats.jsonl import read_annotated
 from headwise.formats.misreading import warning_of_changed_forms
 from headwise.formats.names import format_of
 from headwise.formats.tokens import read_tokens
-from headwise.formats.vertical import read_vertical
 
 __all__ = ["CONLL_FORMATS", "WORD_FORMATS", "format_of", "loads", "read", "read_sentences"]
 
@@ -52,6 +51,8 @@ def read_sentences(
     if format == "tokens":
         return read_tokens(lines, source, on_error)
     if format == "vertical":
+        from headwise.formats.vertical import read_vertical
+
         return read_vertical(lines, source, on_error)
     # CoNLL-U Plus says what it is in its first line, under any name.
     dialect = "conllx" if format == "conllx" else "conllu"

@@ -76,11 +76,12 @@ class Meter:
 
     @contextmanager
     def watching(self, file: BinaryIO) -> Iterator[None]:
-        self._open = file if os.path.isfile(file.fileno()) else None  # noqa: PTH113
+        is_regular = os.path.isfile(file.fileno())  # noqa: PTH113
+        self._open, size = file if is_regular else None, os.fstat(file.fileno()).st_size
         try:
             yield
         finally:
-            self._finished, self._open = self.bytes, None
+            self._finished, self._open = self._finished + size * is_regular, None
 
     @property
     def bytes(self) -> int:
@@ -163,12 +164,8 @@ def _open_text(path: StrPath, encoding: str, meter: Meter) -> Iterator[TextIO]:
         io.TextIOWrapper(io.BytesIO(), encoding)
     except LookupError as error:
         raise UsageError(f"--encoding: {encoding!r} is not a known text encoding") from error
-    with open_binary(path, meter) as binary:
-        file = io.TextIOWrapper(binary, encoding, newline="")
-        try:
-            yield file
-        finally:
-            file.detach()
+    with open_binary(path, meter) as binary, io.TextIOWrapper(binary, encoding, newline="") as file:
+        yield file
 
 
 @contextmanager

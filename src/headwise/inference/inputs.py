@@ -12,7 +12,6 @@ from headwise.batch import Batch, Opening
 from headwise.document import UNSET
 from headwise.errors import InputError, OnError, UsageError, needs_extra, refuse
 from headwise.formats import CONLL_FORMATS, WORD_FORMATS, read_sentences
-from headwise.formats.delimited_reader import read_delimited
 from headwise.formats.fields import Fields, Record, texts_of
 from headwise.formats.files import (
     STANDARD_STREAM,
@@ -174,6 +173,8 @@ class Inputs:
             with open_binary(path, self.meter) as file:
                 yield from read_parquet(file, source, fields)
         else:
+            from headwise.formats.delimited_reader import read_delimited
+
             yield from read_delimited(pieces, source, format, fields, self._on_error)
 
     def _is_annotated(self, pieces: Iterator[str]) -> tuple[bool, Iterator[str]]:
