@@ -25,9 +25,9 @@ from headwise.server.editor.storage import Storage, unpacked
 
 log = logging.getLogger(__name__)
 NO_MODEL = "none"
-SAMPLE_SENTENCES = 200
+SAMPLE_SENTENCES = 50
 # Of a file's words. If the default model knows fewer, it is for another language.
-LEAST_KNOWN = 0.6
+LEAST_KNOWN = 0.75
 
 
 def open_session(file: Path, model: str | None) -> Session:

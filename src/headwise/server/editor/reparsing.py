@@ -129,7 +129,7 @@ def _carry_enhanced_arcs(draft: Draft, before: Values) -> None:
         return
     for row in draft.words:
         head, relation = (before.get((row, name), UNSET) for name in ARC)
-        if (head, relation) == (row.head, row.deprel) and (row.deps or (row, "head") in before):
+        if (head, relation) == (row.head, row.deprel) and (row.deps or draft.is_checked):
             continue
         arcs = [arc for arc in row.deps if arc[0] == head]
         copies = [arc for arc in arcs if f"{arc[1]}:".startswith(f"{relation}:")] or arcs[:1]

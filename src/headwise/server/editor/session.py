@@ -17,8 +17,8 @@ from headwise.server.editor.storage import Conflict, Storage
 from headwise.server.editor.views import View, fault_views, unreadable_view, view_of
 from headwise.syntax.validation import Fault
 
-# Ranked before the first sentence is shown, and then between requests.
-FIRST_SENTENCES, SENTENCES_AT_ONCE = 200, 16
+# In sentences. A small file is ranked as it opens, and a large one between requests.
+SMALL_FILE, SENTENCES_AT_ONCE = 300, 16
 
 
 class Change(NamedTuple):
@@ -67,7 +67,9 @@ class Session:
         self._inventory = Inventory(self._assistant)
         self._undo: list[Change] = []
         self._redo: list[Change] = []
-        first = self._entries[:FIRST_SENTENCES]
+        first = self._entries[
+            : SMALL_FILE if len(self._entries) <= SMALL_FILE else SENTENCES_AT_ONCE
+        ]
         self._rank(first, priorities(first, self._assistant))
 
     def _correct(self, index: int, edit: Edit) -> Moves:

@@ -17,7 +17,8 @@ from headwise.errors import HeadwiseError, InputError, input_error
 from headwise.formats.files import opener_for
 from headwise.formats.writing import replacing
 
-_LINE_END = rb"(?>\r\n|\r|\n)"
+# CR, LF or both. It is searched for quickly, since it begins with a set of bytes.
+_LINE_END = rb"[\r\n](?:(?<=\r)\n)?+"
 # As for the reader, a blank line may hold spaces, a byte-order mark or the Ctrl-Z of DOS.
 _PADDING = rb"(?:[ \t\x1a]|\xef\xbb\xbf)*+"
 _OPENING = re.compile(rb"(?:%b%b)*+(?:%b\Z|\xef\xbb\xbf)?" % (_PADDING, _LINE_END, _PADDING))
