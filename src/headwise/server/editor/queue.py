@@ -1,6 +1,7 @@
 """The order in which a file's sentences come up, and the part of it that is on the screen."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -64,13 +65,14 @@ class Queue:
     def __init__(self, entries: list[Entry], place: Place) -> None:
         self._entries, self._by_doubt = entries, place.order == "doubt"
         self._skips_checked = place.show == "unchecked"
-        wanted = {
+        kinds: dict[str, Callable[[Entry], bool]] = {
             # What was just checked stays in sight, to go back to.
             "unchecked": lambda entry: entry.was_edited or not entry.is_checked,
             "checked": lambda entry: entry.is_checked,
             "faulty": lambda entry: entry.is_faulty,
             "all": lambda entry: True,
-        }[place.show]
+        }
+        wanted = kinds[place.show]
         self._indices = [index for index, entry in enumerate(entries) if wanted(entry)]
         if place.pattern:
             passes = _filter_for(place.pattern).passes

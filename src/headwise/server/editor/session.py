@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from headwise.errors import InputError
 from headwise.server.api import check_text
-from headwise.server.editor.assistant import Assistant
+from headwise.server.editor.assistant import Assistant, Options
 from headwise.server.editor.draft import ACCEPTED, Draft
 from headwise.server.editor.edits import Edit
 from headwise.server.editor.entries import Entry, Inventory
@@ -22,7 +22,7 @@ SMALL_FILE, SENTENCES_AT_ONCE = 300, 16
 
 
 class Change(NamedTuple):
-    index: int
+    start: int
     old: list[Entry]
     new: list[Entry]
 
@@ -151,7 +151,7 @@ class Session:
             faults.append(Fault(1, f"{twins} sentences have the sent_id {entry.id!r}"))
         view = unreadable_view(conllu)
         if sentence := entry.sentence:
-            blank = [{} for _ in sentence.words]
+            blank: list[Options] = [{} for _ in sentence.words]
             options = self._assistant.options(sentence) if self._assistant else blank
             for word, own in zip(sentence.words, options, strict=True):
                 self._inventory.extend(own, word.form)

@@ -39,6 +39,8 @@ class Conflict(HeadwiseError):
 class Storage:
     """`blocks` has each sentence with the blank lines after it. Joined, they are the file."""
 
+    blocks: list[bytes]
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._load(path.read_bytes())
