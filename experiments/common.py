@@ -24,6 +24,12 @@ def treebank_file(treebank, split):
     return data_folder() / "treebanks" / f"{treebank}-{split}.conllu"
 
 
+def other_gold(names):
+    """Sentences of the English treebanks beside EWT."""
+    paths = (data_folder() / "treebanks" / "en" / f"en_{name}.conllu.xz" for name in names)
+    return [sentence for path in paths for sentence in headwise.read(path)]
+
+
 def show_training():
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("headwise").setLevel(logging.INFO)

@@ -9,7 +9,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-from common import blanked, treebank_file
+from common import blanked, other_gold, treebank_file
 
 import headwise
 from headwise.decoding import marginals
@@ -114,6 +114,17 @@ def report_on_test(model, raw, gold):
         )
 
 
+def report_on_other_text(model):
+    """Their annotators follow other conventions in places, which counts as error here."""
+    print_row("Heads", "Right", "Mean confidence", "ECE")
+    print("|---|--:|--:|--:|")
+    for name in ("ctetex-test", "eslspok-test", "atis-test"):
+        gold = other_gold([name])
+        chances, right = outcomes(parse(model, gold), gold)["Head"]
+        error = calibration_error(chances, right)
+        print_row(name, f"{right.mean():.1%}", f"{chances.mean():.1%}", f"{error:.3f}")
+
+
 def main(name="en", treebank="en_ewt"):
     model = read_model(name)
     if not model.manifest.calibration:
@@ -122,6 +133,9 @@ def main(name="en", treebank="en_ewt"):
     compare_on_dev(model, raw, list(headwise.read(treebank_file(treebank, "dev"))))
     print()
     report_on_test(model, raw, list(headwise.read(treebank_file(treebank, "test"))))
+    if treebank == "en_ewt":
+        print()
+        report_on_other_text(model)
 
 
 if __name__ == "__main__":

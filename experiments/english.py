@@ -13,7 +13,15 @@ from pathlib import Path
 import english_text
 import word_vectors
 import wordnet
-from common import CACHE, blanked, data_folder, scores_on_test, show_training, treebank_file
+from common import (
+    CACHE,
+    blanked,
+    data_folder,
+    other_gold,
+    scores_on_test,
+    show_training,
+    treebank_file,
+)
 from segmenter import english_texts, with_new_segmenter, with_segmenter_of
 from treebanks import trained_model
 
@@ -49,8 +57,18 @@ FIRST_ROUND = {
     "tokens.epochs": 1,
     "sentences.epochs": 1,
 }
-SECOND_ROUND = FIRST_ROUND | {"epochs": 1, "distill.passes": 6, "distill.learning_rate": 0.0015}
-BANDS = 6
+SECOND_ROUND = FIRST_ROUND | {"epochs": 1, "distill.passes": 6, "distill.learning_rate": 0.0012}
+BANDS = 5
+# On EWT's dev alone, confidences come out too high for other text.
+CALIBRATION = ["eslspok-dev", "childes-dev"]
+CREDITS = [
+    "UD English EWT 2.16: Silveira, Dozat, Manning, Schuster, Schneider and others",
+    "UD English ESLSpok and CHILDES, for calibration: Kyle, Eguchi, Miller, Sither; "
+    "Yang, Ju, Bu, Liu, Schneider",
+    "WordNet 3.0, copyright 2006 by Princeton University",
+    "RoBERTa base, in the teacher: Liu et al. 2019",
+    "The authors of the raw text, whom README.md lists",
+]
 COMMON = {"dev": DEV, "resume": True, "threads": 1}
 
 
@@ -138,14 +156,14 @@ def english(_):
     dev = list(headwise.read(DEV))
     model = assessed(equipped(second_round()), dev, 1, {})
     selector = Engine(model, EngineSettings(threads=1)).selector
-    calibration = fit_calibration(selector, dev + english_text.other_gold("dev"))
+    calibration = fit_calibration(selector, dev + other_gold(CALIBRATION))
     manifest = replace(
         model.manifest,
         calibration=asdict(calibration),
         training=model.manifest.training | {"lexicon": "WordNet 3.0"},
         language="en",
         licence="CC BY-SA 4.0",
-        credits=english_text.CREDITS,
+        credits=CREDITS,
     )
     return replace(model, manifest=manifest)
 

@@ -12,6 +12,8 @@ from helpers import CLEAN, assert_trees, prose, read_string, run, words_of
 
 import headwise
 from headwise import HeadwiseError
+from headwise.batch import Batch
+from headwise.inference.annotator import Annotator
 from headwise.inference.network import Encoding
 from headwise.inference.selection import HeadSelector
 from headwise.model.folder import read_model
@@ -83,11 +85,12 @@ def test_the_fit_finds_known_temperatures_and_skips_what_dev_leaves_open():
     vocabulary = Vocabulary(words=[], labels=["root", "a", "b"], root_labels=1)
     selector = HeadSelector(OverconfidentNetwork(), vocabulary, "edmonds")
     fitted = fit_calibration(selector, dev)
-    # Both heads are right in 80% of the trees, so each must count as the square root of that.
-    odds = math.sqrt(0.8) / (1 - math.sqrt(0.8))
-    assert fitted.head_temperature == pytest.approx(3, rel=0.03)
+    one = Batch.of_sentences(dev[:1])
+    Annotator(selector, fitted).annotate(one)
+    assert one.confidences == pytest.approx([0.8, 0.8], abs=0.01)
     assert fitted.label_temperature == pytest.approx(0.5, rel=0.03)
-    assert fitted.sentence_temperature == pytest.approx(3 * math.log(4) / math.log(odds), rel=0.03)
+    # The two heads are right or wrong together, so their product would be too low.
+    assert one.tree_confidences == pytest.approx([0.8], abs=0.01)
     assert fit_calibration(selector, dev + [gold(None, None, "b")] * 500) == fitted
     unlabelled = fit_calibration(selector, [gold(0, 1, "_")] * 50)
     assert unlabelled.label_temperature == 1
@@ -96,7 +99,13 @@ def test_the_fit_finds_known_temperatures_and_skips_what_dev_leaves_open():
 def test_training_records_a_calibration(fast_model, paper_model):
     for model in (fast_model, paper_model):
         names = sorted(read_model(model).manifest.calibration)
-        assert names == ["head_temperature", "label_temperature", "sentence_temperature"]
+        assert names == [
+            "head_temperature",
+            "label_temperature",
+            "odds_factor",
+            "odds_power",
+            "sentence_temperature",
+        ]
 
 
 @pytest.mark.parametrize("name", ["head", "label", "sentence"])

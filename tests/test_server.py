@@ -35,7 +35,10 @@ def assert_same(records, document):
 
 
 def test_parse_gives_what_the_library_gives(server, parser):
-    text, words = "😀 " + "\n\n".join(prose(5)), [["Kids", "love", "candy"], [*HOSTILE, "a\x1b[2Jb"]]
+    text, words = (
+        "😀 " + "\n\n".join(prose(5)),
+        [["Kids", "love", "candy"], [*HOSTILE, "a\x1b[2Jb"]],
+    )
     assert_same(server.post_json("/parse", {"text": text}).json["sentences"], parser.parse(text))
     answer = server.post_json("/parse", {"words": words, "model": "en"})
     assert_same(answer.json["sentences"], parser.parse_tokens(words))

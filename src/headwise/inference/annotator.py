@@ -4,7 +4,7 @@ import numpy as np
 
 from headwise.batch import Batch
 from headwise.document import UNSET
-from headwise.inference.calibration import UNCALIBRATED, Calibration, Softmax
+from headwise.inference.calibration import UNCALIBRATED, Calibration, HeadChances, Softmax
 from headwise.inference.network import Floats
 from headwise.inference.ranking import best_trees
 from headwise.inference.selection import HeadSelector, ScoredTrees, matrix_of
@@ -48,10 +48,10 @@ class Annotator:
     def _weigh(self, batch: Batch, trees: ScoredTrees, wanted: Wanted) -> tuple[Floats, Floats]:
         """Set what is known of whole sentences, and give the chances of heads and labels."""
         calibration, chosen = self.calibration, (np.arange(len(trees.heads)), trees.heads)
-        of_heads = Softmax(trees.head_scores, calibration.head_temperature)
+        of_heads = HeadChances(trees.head_scores, trees.heads, calibration)
         of_trees = Softmax(trees.head_scores, calibration.sentence_temperature)
         scores = np.add.reduceat(of_trees.log(*chosen), trees.starts, dtype=np.float64)
-        chances = np.exp(of_heads.log(*chosen))
+        chances = np.exp(of_heads.log_of_chosen)
         wholes = np.minimum(np.exp(scores), np.minimum.reduceat(chances, trees.starts))
         for index, confidence in zip(trees.sentences, wholes.tolist(), strict=True):
             batch.tree_confidences[index] = confidence

@@ -1,12 +1,13 @@
 """From a network's scores to probabilities that can be taken at their word."""
 
+import math
 from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headwise.errors import ModelError
-from headwise.inference.network import Floats
+from headwise.inference.network import Floats, Indices
 from headwise.model.folder import MANIFEST, Model
 
 COLDEST, HOTTEST = 0.01, 100
@@ -17,6 +18,10 @@ class Calibration:
     """What scores are divided by before a softmax (Guo and others 2017). No parse depends on it."""
 
     head_temperature: float = 1.0
+    # The odds of the chosen head are then raised to a power and multiplied (Platt 1999). A
+    # temperature alone leaves sure heads too sure, and the others too doubtful in long sentences.
+    odds_power: float = 1.0
+    odds_factor: float = 1.0
     label_temperature: float = 1.0
     # Wrong heads come in groups, so the product of the words' confidences would be too low.
     # The weakest arc's confidence caps the result.
@@ -57,3 +62,28 @@ class Softmax:
 
     def whole(self) -> Floats:
         return np.exp(self._scores * self._scale - self._log_totals[:, None])
+
+
+class HeadChances:
+    """A softmax in which the chosen heads have their calibrated odds, and the others the rest."""
+
+    def __init__(self, scores: Floats, chosen: Indices, calibration: Calibration) -> None:
+        self._scores, self._chosen = scores, chosen
+        self._scale = np.float32(1 / calibration.head_temperature)
+        weights, cells = scores * self._scale, (np.arange(len(chosen)), chosen)
+        own, weights[cells] = weights[cells], -np.inf
+        # A head without a rival gets odds that round to certainty.
+        log_rest = np.log(np.einsum("rc->r", np.exp(weights, out=weights)) + np.float32(1e-37))
+        self.log_odds: Floats = own - log_rest
+        odds = calibration.odds_power * self.log_odds + math.log(calibration.odds_factor)
+        self.log_of_chosen: Floats = -np.logaddexp(0, -odds)
+        self._shifts: Floats = self.log_of_chosen - odds - log_rest
+
+    def log(self, rows: Indices, heads: Indices) -> Floats:
+        others = self._scores[rows, heads] * self._scale + self._shifts[rows]
+        return np.where(heads == self._chosen[rows], self.log_of_chosen[rows], others)
+
+    def whole(self) -> Floats:
+        logs = self._scores * self._scale + self._shifts[:, None]
+        logs[np.arange(len(logs)), self._chosen] = self.log_of_chosen
+        return np.exp(logs)

@@ -9,7 +9,7 @@ import numpy as np
 from headwise.batch import Arc, Batch, Tree
 from headwise.decoding import runners_up
 from headwise.document import UNSET, comment_key, comment_value
-from headwise.inference.calibration import Calibration, Softmax
+from headwise.inference.calibration import Calibration, HeadChances, Softmax
 from headwise.inference.enhancing import enhance
 from headwise.inference.selection import HeadSelector, ScoredTrees, matrix_of
 
@@ -26,7 +26,7 @@ def best_trees(
     kept_labels: Sequence[str],
 ) -> list[list[Tree]]:
     """For each sentence. An arc that several trees have is labelled once."""
-    of_heads = Softmax(trees.head_scores, calibration.head_temperature)
+    of_heads = HeadChances(trees.head_scores, trees.heads, calibration)
     of_trees = Softmax(trees.head_scores, calibration.sentence_temperature)
     found: list[list[tuple[float, list[_Change]]]] = []
     for span, decoder in zip(trees.spans(), trees.decoders, strict=True):
@@ -47,7 +47,7 @@ def best_trees(
 def _arcs(
     selector: HeadSelector,
     calibration: Calibration,
-    of_heads: Softmax,
+    of_heads: HeadChances,
     trees: ScoredTrees,
     changes: list[_Change],
     kept_labels: Sequence[str],

@@ -1,6 +1,9 @@
 """The temperatures with which a model's confidences best foretell its errors on dev."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +11,15 @@ from numpy.typing import NDArray
 
 from headwise.batch import Batch
 from headwise.document import UNSET, Sentence
-from headwise.inference.calibration import Calibration, Softmax
+from headwise.inference.calibration import Calibration, HeadChances, Softmax
 from headwise.inference.network import Floats
 from headwise.inference.selection import HeadSelector
 
 # The search runs from 1/16 to 16, in octaves.
 _WIDEST = 4.0
+# For the power and the logarithm of the factor. No factor below 1 may unseat a likeliest head.
+_BOUNDS = np.array([[0.4, 0.0], [2.0, 2.0]])
+_STEPS, _PULL, _SUREST = 10, 30.0, 20
 
 
 class _Decisions(NamedTuple):
@@ -26,43 +32,70 @@ class _Decisions(NamedTuple):
     judged: NDArray[np.bool_]  # whether the gold tree, which may be partial, can tell
     highest: Floats | float = 0.0  # the logarithm of the most that each chance may be
 
-    def _rows(self, temperature: float) -> Floats:
-        return Softmax(self.scores, temperature).log(np.arange(len(self.chosen)), self.chosen)
-
-    def capped(self, temperature: float) -> "_Decisions":
-        """By the weakest of each decision's rows."""
-        return self._replace(highest=np.minimum.reduceat(self._rows(temperature), self.starts))
-
     def loss(self, temperature: float) -> float:
-        sums = np.add.reduceat(self._rows(temperature), self.starts)
-        chances = np.exp(np.minimum(sums, self.highest), dtype=np.float64)
-        likelihoods = np.where(self.right, chances, 1 - chances)[self.judged]
-        # Float32 tells no smaller doubt from none, and one slip in dev should not decide the fit.
-        return float(-np.log(likelihoods + 1e-6).sum())
+        rows = Softmax(self.scores, temperature).log(np.arange(len(self.chosen)), self.chosen)
+        logs = np.minimum(np.add.reduceat(rows, self.starts), self.highest)
+        return _log_loss(np.exp(logs, dtype=np.float64)[self.judged], self.right[self.judged])
+
+    def capped(self, calibration: Calibration) -> "_Decisions":
+        """By the weakest of each decision's heads."""
+        logs = HeadChances(self.scores, self.chosen, calibration).log_of_chosen
+        return self._replace(highest=np.minimum.reduceat(logs, self.starts))
+
+
+def _log_loss(chances: NDArray[np.float64], right: NDArray[np.bool_]) -> float:
+    # Float32 tells no smaller doubt from none, and one slip in dev should not decide the fit.
+    return float(-np.log(np.where(right, chances, 1 - chances) + 1e-6).sum())
 
 
 def fit_calibration(selector: HeadSelector, dev: Sequence[Sentence]) -> Calibration:
     heads, labels, trees = zip(*_decisions(selector, dev), strict=True)
-    head_temperature = _fit(heads)
-    return Calibration(
-        head_temperature=head_temperature,
-        label_temperature=_fit(labels),
-        sentence_temperature=_fit([part.capped(head_temperature) for part in trees]),
+    _, of_heads = _fit_odds(heads, _fit(lambda temperature: _fit_odds(heads, temperature)[0]))
+    capped = [part.capped(of_heads) for part in trees]
+    return replace(
+        of_heads,
+        label_temperature=_fit(lambda temperature: sum(part.loss(temperature) for part in labels)),
+        sentence_temperature=_fit(
+            lambda temperature: sum(part.loss(temperature) for part in capped)
+        ),
     )
 
 
-def _fit(batches: Sequence[_Decisions]) -> float:
-    """The temperature with the least log loss."""
+def _fit(loss_at: Callable[[float], float]) -> float:
+    """The temperature with the least loss."""
 
+    @cache
     def loss(octave: float) -> float:
         # The slight pull towards 1 steadies the fit when dev is tiny.
-        return sum(batch.loss(2**octave) for batch in batches) + octave**2
+        return loss_at(2**octave) + octave**2
 
     octave, step = 0.0, _WIDEST / 4
     for _ in range(4):
         grid = (octave + step * np.arange(-4, 5)).clip(-_WIDEST, _WIDEST).tolist()
         octave, step = min(grid, key=loss), step / 4
     return round(float(2**octave), 3)
+
+
+def _fit_odds(heads: Sequence[_Decisions], temperature: float) -> tuple[float, Calibration]:
+    """A logistic regression on the log-odds at this temperature, with its loss."""
+    plain = Calibration(head_temperature=temperature)
+    odds = np.concatenate(
+        [HeadChances(h.scores, h.chosen, plain).log_odds[h.judged] for h in heads]
+    )
+    right = np.concatenate([part.right[part.judged] for part in heads])
+    inputs = np.column_stack([odds.clip(-_SUREST, _SUREST), np.ones(len(odds))])
+    start = np.array([1.0, 0.0])
+    weights = start.copy()
+    for _ in range(_STEPS):
+        chances = 1 / (1 + np.exp(-inputs @ weights))
+        slope = inputs.T @ (chances - right) + _PULL * (weights - start)
+        curvature = (inputs.T * chances * (1 - chances)) @ inputs + _PULL * np.eye(2)
+        # Newton's steps overshoot where the odds are far off.
+        weights = (weights - np.linalg.solve(curvature, slope).clip(-0.2, 0.2)).clip(*_BOUNDS)
+    loss = _log_loss(1 / (1 + np.exp(-inputs @ weights)), right)
+    power, factor = round(float(weights[0]), 3), round(math.exp(weights[1]), 3)
+    pull = _PULL / 2 * float(((weights - start) ** 2).sum())
+    return loss + pull, replace(plain, odds_power=power, odds_factor=factor)
 
 
 def _decisions(selector: HeadSelector, dev: Sequence[Sentence]) -> Iterator[list[_Decisions]]:
