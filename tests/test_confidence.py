@@ -126,6 +126,8 @@ def test_a_temperature_changes_its_own_confidence_and_no_parse(fast_model, tmp_p
         for document in (cold, hot)
     )
     assert after.pop(name) < before.pop(name)
+    if name == "head":  # Its weakest head caps a sentence's.
+        assert after.pop("sentence") < before.pop("sentence")
     assert after == before
 
 
