@@ -8,7 +8,7 @@ demo: .venv/core
 	@$(BIN)/headwise parse examples/paragraph.txt --to tree
 
 test: .venv/dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -29,7 +29,6 @@ STAGES = {
     "Constraints": "headwise.inference.selection:HeadSelector._constrain",
     "Tags and lemmas": "headwise.inference.tagger:Tagger.tag",
     "Confidences": "headwise.inference.annotator:Annotator._weigh",
-    "Objects": "headwise.batch:Batch.sentences",
     "Writing": "headwise.formats.conll:_format_rows",
 }
 ROUTES = {"command": "`headwise parse`", "library": "`dumps` of `Parser.pipe`"}
@@ -70,7 +69,7 @@ def one_run(route, model, text, by_stage):
     total = time.process_time() - started - loading.total()
     rows = output.read_text(encoding="utf-8").split("\n")
     words = sum(row.partition("\t")[0].isdigit() for row in rows)
-    seconds = {**stages, "The rest": total - stages.total(), "Total": total}
+    seconds = {**stages, "The rest, with any objects": total - stages.total(), "Total": total}
     seconds["Outside the networks"] = total - networks.total()
     print(json.dumps({name: 1e6 * value / words for name, value in seconds.items()}))
 
@@ -104,7 +103,7 @@ def main(folder, model, against):
         return [title, *(f"{median(run.get(stage, 0) for run in own):.1f}" for own in runs)]
 
     sums = ("Total", "Outside the networks")
-    rows = [row(stage, "Now", stage) for stage in (*STAGES, "The rest", *sums)]
+    rows = [row(stage, "Now", stage) for stage in (*STAGES, "The rest, with any objects", *sums)]
     rows += [row(f"{stage}, {against}", against, stage) for stage in sums if against]
     print_table(["µs a word", *ROUTES.values()], rows)
 

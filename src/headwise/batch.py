@@ -1,9 +1,9 @@
 """Sentences in columns: the form in which they travel from a reader to a writer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from itertools import accumulate, chain, pairwise
-from operator import attrgetter
+from itertools import accumulate, chain, islice, pairwise, repeat
+from operator import attrgetter, sub
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -138,11 +138,15 @@ class Batch:
         return (self if len(self) == 1 else self.only(index)).sentences()[0]
 
     def sentences(self) -> list[Sentence]:
-        words = list(map(Word, *self.word_columns()))
+        return list(self.each_sentence())
+
+    def each_sentence(self) -> Iterator[Sentence]:
+        """Objects that are made as they are needed, and soon dropped, cost no garbage collection."""
+        words = map(Word, *self.word_columns())
         comments, multiwords, empty_nodes, *others, _ = _sentence_columns(self)
-        parts = map(words.__getitem__, self.spans())
+        parts = map(list, map(islice, repeat(words), map(sub, self.bounds[1:], self.bounds)))
         lists = map(list, multiwords), map(list, empty_nodes)
-        return list(map(Sentence, parts, comments, *lists, *others))
+        return map(Sentence, parts, comments, *lists, *others)
 
 
 def _columns(rows: Iterable[tuple[Any, ...]], width: int) -> list[list[Any]]:

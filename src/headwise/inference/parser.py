@@ -1,7 +1,7 @@
 """The Parser that programs use."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count
+from itertools import chain, count, islice
 from numbers import Integral
 from operator import index
 from typing import Any
@@ -103,7 +103,9 @@ class Parser:
         wanted = Wanted(
             keep_tags=keep_tags, keep_arcs=keep_arcs, enhanced=enhanced, probabilities=probabilities
         )
-        return chain.from_iterable(map(Batch.sentences, self._annotate(_given(sentences), wanted)))
+        return chain.from_iterable(
+            map(Batch.each_sentence, self._annotate(_given(sentences), wanted))
+        )
 
     def k_best(
         self,
@@ -155,13 +157,13 @@ def _as_documents(batches: Iterable[Batch]) -> Iterator[Document]:
     """Each is whole once the next one opens."""
     unfinished: list[Document] = []
     for batch in batches:
-        sentences, done = batch.sentences(), 0
+        sentences, done = batch.each_sentence(), 0
         for at, opening in batch.openings:
             if unfinished:
-                unfinished[0].sentences += sentences[done:at]
+                unfinished[0].sentences += islice(sentences, at - done)
                 yield unfinished.pop()
             unfinished, done = [Document(id=opening.id)], at
-        unfinished[0].sentences += sentences[done:]
+        unfinished[0].sentences += sentences
     yield from unfinished
 
 

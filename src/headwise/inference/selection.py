@@ -126,9 +126,13 @@ class HeadSelector:
         spans = trees.spans()
         for index in set(trees.layout.sequences[faulty].tolist()):
             span = spans[index]
-            rest = (rows[span] for rows in (trees.heads, trees.label_scores, trees.labels, is_kept))
             draft = Draft(
-                rows_of(trees.head_scores, span), *rest, trees.decoders[index] == "eisner"
+                rows_of(trees.head_scores, span),
+                trees.heads[span],
+                trees.label_scores[span],
+                trees.labels[span],
+                is_kept[span],
+                trees.decoders[index] == "eisner",
             )
             self._mend(trees, span, trees.decoders[index], draft, checker)
 
