@@ -26,7 +26,7 @@ from headwise.training.recipes import load_recipe, settings_of
 from headwise.training.stages.boundaries import boundary_networks, boundary_stages
 from headwise.training.stages.loop import Trainer
 
-SETTINGS = {}
+SETTINGS = {"tokens.epochs": 8, "sentences.epochs": 18}
 # Its lines are sentences, so it is kept for measuring.
 HELD_OUT = "ntrex.txt.xz"
 FIELDS = ["multiwords", "whole_chunks", "grams", "whole_endings", "split_words", "loose_marks"]

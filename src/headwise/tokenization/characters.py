@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ CLASS_GRAMS = ((0, 1), (-1, 0, 1, 2))
 REACH = 2
 _ODD_SEPARATOR = re.compile(rf"{COLOUR_CODE.pattern}|(?! )[{SEPARATORS}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+(?:.[^\x00-\x7f]+)*.?", re.DOTALL)
-_LONGEST_SPELLING = 3
+_LONGEST_SPELLING, _LONGEST_CLUSTER = 3, 64
 _SPACE = ord(" ")
 
 # All grams are hashed at once. A step says which grams take in one more value, and from which
@@ -121,7 +122,7 @@ def _plain_spelling(text: str) -> tuple[str, NDArray[np.int64], NDArray[np.int64
         pieces.append(text[done:start])
         done = start
         for cluster in graphemes(text[start : match.end()].replace(" ", "\n")):
-            spelling = text[done] if cluster == "\n" else _spell_cluster(cluster)
+            spelling = text[done] if cluster == "\n" else _spell_cluster(cluster[:_LONGEST_CLUSTER])
             pieces.append(spelling)
             if len(cluster) > 1 or len(spelling) > 1:
                 repeats[done : done + len(cluster)] = 0
@@ -131,6 +132,7 @@ def _plain_spelling(text: str) -> tuple[str, NDArray[np.int64], NDArray[np.int64
     return "".join(pieces) + text[done:], starts, starts + widths[starts]
 
 
+@lru_cache(maxsize=1024)
 def _spell_cluster(cluster: str) -> str:
     return plain(cluster).replace(" ", "")[:_LONGEST_SPELLING]
 

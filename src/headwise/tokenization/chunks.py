@@ -2,12 +2,16 @@
 
 from itertools import accumulate
 
+import regex
+
 from headwise.model.spelling import graphemes
 from headwise.model.vocabulary import Vocabulary
 from headwise.tokenization.cues import common_words
 from headwise.tokenization.patterns import evident_tokens
 
 ENDING = 2
+# What may share a grapheme cluster with a neighbour.
+_JOINS = regex.compile(r"[\P{Grapheme_Cluster_Break=Other}]")
 # A part of a chunk, and whether it is sure to be one token.
 Piece = tuple[str, bool]
 
@@ -27,13 +31,11 @@ class ChunkRules:
     def pieces(self, chunk: str) -> list[Piece]:
         pieces: list[Piece] = []
         done = 0
-        # Nearly every chunk is a word with marks after it, in which no pattern can match.
-        if not chunk.rstrip(self._marks).isalpha():
-            for start, end in evident_tokens(chunk, self._common):
-                pieces += [*self._peeled(chunk[done:start]), (chunk[start:end], True)]
-                done = end
+        for start, end in evident_tokens(chunk, self._common):
+            pieces += [*self._peeled(chunk[done:start]), (chunk[start:end], True)]
+            done = end
         pieces += self._peeled(chunk[done:])
-        if len(pieces) > 1 and not chunk.isascii():
+        if len(pieces) > 1 and not chunk.isascii() and _JOINS.search(chunk):
             bounds = set(accumulate(map(len, graphemes(chunk))))
             if not bounds.issuperset(accumulate(len(piece) for piece, _ in pieces)):
                 return [(chunk, False)]

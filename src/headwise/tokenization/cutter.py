@@ -44,7 +44,7 @@ class Cutter:
 
     def token(self, form: str, cuts: list[int] | None = None) -> str:
         """The form, as a Multiword if the dictionary or the network's cuts make it one."""
-        if cuts or token_key(form) in self._multiwords:
+        if cuts or (form.lower() if form.isascii() else token_key(form)) in self._multiwords:
             parts = expand(form, self._multiwords, cuts or [])
             if len(parts) > 1:
                 form = Multiword(form)

@@ -1,5 +1,6 @@
 """Tokens that their characters alone give away, in any language."""
 
+import re
 from collections.abc import Container, Iterator
 
 import regex
@@ -38,12 +39,15 @@ _PATTERN = regex.compile(
     regex.VERBOSE,
 )
 
+# Nothing above matches in words or a number with ordinary marks around, and this is far quicker.
+_ORDINARY = re.compile(r"""[("'“‘]*+(?:(?:[A-Za-z0-9]++[-'’]?)++|[\d,.]++%?)[)"'”’.,;:!?]*+""")
+
 
 def evident_tokens(chunk: str, common_words: Container[str]) -> Iterator[tuple[int, int]]:
     """The spans of addresses, paths, hashtags, dashes, currency signs, emoji and footnote marks.
 
     A common word after a full stop is no file's extension: its writer left out a space.
     """
-    for match in _PATTERN.finditer(chunk):
+    for match in () if _ORDINARY.fullmatch(chunk) else _PATTERN.finditer(chunk):
         if match["extension"] not in common_words:
             yield match.span()

@@ -17,6 +17,7 @@ MOST_CHARACTERS = 400_000
 class Tokenizer:
     def __init__(self, network: Scorer, vocabulary: Vocabulary) -> None:
         self._rules, self._cutter = ChunkRules(vocabulary), Cutter(network, vocabulary)
+        self._marks = frozenset(vocabulary.loose_marks)
         self._known: dict[str, Forms] = {}
         self._characters = 0
 
@@ -35,10 +36,13 @@ class Tokenizer:
         return Tokens.locate(texts, text, forms)
 
     def _cut(self, chunks: Collection[str]) -> dict[str, Forms]:
-        found, waiting, token = {}, {}, self._cutter.token
+        found: dict[str, Forms] = {}
+        waiting, token, is_word = {}, self._cutter.token, self._rules.is_word
         for chunk in chunks:
-            if chunk.isalpha() and self._rules.is_word(chunk):
-                found[chunk] = (token(chunk),)
+            # The usual chunk is a word, with at most one mark after it.
+            word = chunk[:-1] if chunk[-1] in self._marks else chunk
+            if word.isalpha() and is_word(word):
+                found[chunk] = (token(word),) if word is chunk else (token(word), chunk[-1])
             else:
                 waiting[chunk] = self._rules.pieces(chunk)
         doubtful = list({p: None for pieces in waiting.values() for p, sure in pieces if not sure})

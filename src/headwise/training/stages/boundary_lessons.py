@@ -27,10 +27,13 @@ from headwise.training.data.boundaries.gold import (
 )
 from headwise.training.data.boundaries.items import Sequences, sentence_sequences
 from headwise.training.data.examples import draw_casings
+from headwise.training.data.treebank import count_words
 from headwise.training.recipes import FastRecipe
 
 # Characters of raw text in an epoch. It falls, to give the treebank the last word.
-FIRST_RAW_CHARACTERS, LAST_RAW_CHARACTERS = 4_000_000, 1_000_000
+FIRST_RAW_CHARACTERS, LAST_RAW_CHARACTERS = 4_000_000, 1_500_000
+# Beside raw text, an epoch repeats the treebank up to about so many words.
+GOLD_WORDS, MOST_REPEATS = 400_000, 4
 
 
 class Lessons(NamedTuple):
@@ -46,7 +49,9 @@ def token_lessons(
 
     def sequences_of(paragraphs: Sequence[Paragraph]) -> Sequences:
         if vocabulary.cues:
-            return token_sequences(list(doubtful_pieces(paragraphs, rules)), lexicon)
+            return token_sequences(
+                list(doubtful_pieces(paragraphs, rules, with_words=True)), lexicon
+            )
         return token_sequences([spelled(each, cut_stops=False) for each in paragraphs], lexicon)
 
     return _from_gold(recipe, corpus, dev, sequences_of)
@@ -64,10 +69,15 @@ def sentence_lessons(
         return _from_gold(recipe, corpus, dev, sequences_of)
     cues, uses = CueReader(vocabulary.cues, vocabulary.word_uses), vocabulary.word_uses
 
+    repeats = min(MOST_REPEATS, round(GOLD_WORDS / count_words(corpus.sentences))) * bool(
+        corpus.raw
+    )
+
     def epoch(random: np.random.Generator, passed: float) -> Sequences:
         size = FIRST_RAW_CHARACTERS + passed**2 * (LAST_RAW_CHARACTERS - FIRST_RAW_CHARACTERS)
-        raw = corpus.varied_raw(size, Tokenizer(token_network, vocabulary), uses, random)
-        paragraphs = corpus.varied_gold(uses, random) + raw
+        paragraphs = corpus.varied_raw(size, Tokenizer(token_network, vocabulary), uses, random)
+        for _ in range(repeats or 1):
+            paragraphs += corpus.varied_gold(uses, random)
         casings = draw_casings(len(paragraphs), recipe.lower_case, recipe.upper_case, random)
         paragraphs = [
             [(casing(form), gap, label) for form, gap, label in items] if casing else items
@@ -77,6 +87,8 @@ def sentence_lessons(
 
     given = RunningText(dev).as_given()
     paragraphs = [[item for items in sentences_of(each) for item in items] for each in given]
+    # Or the weights of an early epoch, which has not learned the variations, might be kept.
+    paragraphs += Corpus(dev, []).varied_gold(uses, np.random.default_rng(0), share=1)
     return Lessons(epoch, sentence_sequences(paragraphs, cues))
 
 

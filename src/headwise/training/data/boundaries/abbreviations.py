@@ -7,18 +7,19 @@ from collections.abc import Mapping
 from itertools import pairwise
 from random import Random
 
-from headwise.tokenization.cues import ABBREVIATION, OFTEN_ABBREVIATION
+from headwise.tokenization.cues import ABBREVIATION, OFTEN_ABBREVIATION, TITLE
 from headwise.tokenization.reader import GOES_ON, KEEPS_STOP
 from headwise.training.data.boundaries.items import Items, followed_by
 
+_MAY_END = (ABBREVIATION, OFTEN_ABBREVIATION)
 _LENGTHS = (1, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6)
 _REFERENCES = "N N N N N N N.N Na SN N-N R (N) [N] §_N".split()  # noqa: SIM905
 
 
 class Abbreviator:
     def __init__(self, word_uses: Mapping[str, str], random: Random) -> None:
-        known = f"{word_uses.get(ABBREVIATION, '')} {word_uses.get(OFTEN_ABBREVIATION, '')}"
-        self._known, self._random = known.split(), random
+        self._final = " ".join(word_uses.get(use, "") for use in _MAY_END).split()
+        self._known, self._random = self._final + word_uses.get(TITLE, "").split(), random
 
     def inside(self, sentence: Items) -> Items:
         """Shorten words before names and numbers and after numbers, and sometimes any other."""
@@ -35,8 +36,9 @@ class Abbreviator:
                     result += self._more_of_a_name(sentence)
             elif gap and len(form) > 3 and chance() < 0.04:
                 cased = form.title() if chance() < 0.7 else form
-                result += [*self._shortened(cased, " "), *self._reference()]
-            elif gap and form[0].isupper() and previous[0].isupper() and chance() < 0.4:
+                noun = [(self._word_of(sentence).title(), " ", GOES_ON)] * (chance() < 0.3)
+                result += [*self._shortened(cased, " "), *noun, *self._reference()]
+            elif gap and form[0].isupper() and previous[0].isupper() and chance() < 0.7:
                 # An initial before a surname, which may well be a common word.
                 name = self._word_of(sentence, 3).title() if chance() < 0.5 else form
                 result += [(form[0], "", KEEPS_STOP), (".", " ", GOES_ON), (name, gap, label)]
@@ -56,18 +58,24 @@ class Abbreviator:
         number = [(str(self._random.randint(2, 99)), " ", GOES_ON)] * (
             not typical and self._random.random() < 0.5 and bool(sentence[-3][1])
         )
-        return [*sentence[:-2], *number, (self._stem(word, word, 0.2), "", GOES_ON), sentence[-1]]
+        return [
+            *sentence[:-2],
+            *number,
+            (self._stem(word, word, final=True), "", GOES_ON),
+            sentence[-1],
+        ]
 
     def _shortened(self, word: str, gap: str) -> Items:
         return [(self._stem(word, word), "", KEEPS_STOP), (".", gap, GOES_ON)]
 
-    def _stem(self, word: str, cased_like: str, dotted: float = 0.05) -> str:
+    def _stem(self, word: str, cased_like: str, final: bool = False) -> str:
         random, word = self._random, word.lower()
         size, draw = min(random.choice(_LENGTHS), max(1, len(word) - 2)), random.random()
-        if random.random() < dotted:
+        known = self._final if final else self._known
+        if random.random() < (0.2 if final else 0.04):
             stem = ".".join(word[: random.randint(2, 3)])
-        elif draw < 0.2 and self._known:
-            return random.choice(self._known)
+        elif draw < 0.2 and known:
+            return random.choice(known)
         elif draw < 0.45:
             kept = sorted(random.sample(range(1, len(word)), min(size, 4) - 1))
             stem = word[0] + "".join(word[at] for at in kept)
@@ -103,8 +111,10 @@ class Abbreviator:
 def _likelihood(previous: str, form: str, following: str, first: bool) -> float:
     if form[0].isupper() and following[0].isdigit():
         return 0.7
+    if len(following) == 1 and following.isalpha():
+        return 0
     if form[0].isupper() and following[0].isupper():
-        return 0.3 if first and len(form) < 5 else 0.6
+        return 0.3 if first and len(form) < 5 else 0.5
     if len(form) > 3 and (following[0].isdigit() or previous[0].isdigit()):
         return 0.4
     if len(form) > 3 and previous[0].isupper() and following[0].isupper():

@@ -23,9 +23,9 @@ from headwise.training.data.treebank import raw_text
 # Of longer texts, an even sample of this size is held in memory.
 MOST_CHARACTERS = 50_000_000
 # Shares of paragraphs. The treebank has careless writers of its own, if they matter.
-VARIED_GOLD, CARELESS_RAW, SHUFFLED_RAW = 0.35, 0.12, 0.25
+VARIED_GOLD, CARELESS_RAW, SHUFFLED_RAW = 0.3, 0.35, 0.25
 # A paragraph's end is a sure sentence end, so many run on into the next. Fewer without a mark.
-JOINED, JOINED_UNMARKED = 0.5, 0.3
+JOINED, JOINED_UNMARKED = 0.5, 0.25
 
 
 class Corpus:
@@ -42,12 +42,14 @@ class Corpus:
     def usage(self) -> Usage:
         return Usage(chain(self.raw, blank_separators(raw_text(self.sentences)).split("  ")))
 
-    def varied_gold(self, word_uses: Mapping[str, str], random: np.random.Generator) -> list[Items]:
+    def varied_gold(
+        self, word_uses: Mapping[str, str], random: np.random.Generator, share: float = VARIED_GOLD
+    ) -> list[Items]:
         quick = _quick(random)
         variation = Variation(word_uses, quick)
         return [
             laid_out(variation.of_paragraph(sentences, 0), quick)
-            if quick.random() < VARIED_GOLD
+            if quick.random() < share
             else list(chain.from_iterable(sentences))
             for sentences in map(sentences_of, self.gold.varied(random))
         ]
@@ -69,13 +71,7 @@ class Corpus:
         quick = _quick(random)
         variation = Variation(word_uses, quick)
         groups = _regrouped(Labeller(self.usage, tokenizer).paragraphs(texts), quick)
-        # Few sentences go on after a quotation, so each of those is shown once more.
-        quoted = [
-            [variation.asked(sentence), *sentences[at + 1 : at + 2]]
-            for sentences in groups
-            for at, sentence in enumerate(sentences)
-            if any(a[:2] == (",", "") and b[0] in QUOTES for a, b in pairwise(sentence))
-        ]
+        quoted = _quotations(groups, variation, quick)
         return [
             laid_out(variation.of_paragraph(sentences, CARELESS_RAW), quick)
             for sentences in groups + quoted
@@ -95,6 +91,25 @@ def _regrouped(paragraphs: Iterable[list[Items]], random: Random) -> list[list[I
         if final_mark(group[-1]) is not None and random.random() < SHUFFLED_RAW:
             random.shuffle(group)
     return groups
+
+
+def _quotations(
+    groups: list[list[Items]], variation: Variation, random: Random
+) -> list[list[Items]]:
+    """Few sentences go on after a quotation, so each of those is shown twice more."""
+    names = [
+        item[0]
+        for sentence, *_ in groups
+        for before, item in pairwise(sentence)
+        if item[0][0].isupper() and before[0].islower()
+    ]
+    return [
+        [variation.attributed(sentence, random.choice(names or ["X"])), *sentences[at + 1 : at + 2]]
+        for sentences in groups
+        for at, sentence in enumerate(sentences)
+        if any(a[:2] == (",", "") and b[0] in QUOTES for a, b in pairwise(sentence))
+        for _ in range(2)
+    ]
 
 
 def _quick(random: np.random.Generator) -> Random:

@@ -22,6 +22,8 @@ from headwise.training.data.boundaries.gold import Paragraph, doubtful_pieces, s
 from headwise.training.data.treebank import raw_text
 
 MOST_WORDS, MOST_OTHER_CUES = 9000, 3000
+# Beside raw text, a word's repeats in the treebank count so many times more.
+GOLD_WEIGHT = 10
 # A rule stands in for the network if the treebank has it this often, and so seldom breaks it.
 EXAMPLES, EXCEPTIONS = 3, 0.03
 _WORD_IN_MARKS = regex.compile(r"(?<!\S)([^\w\s]*+)(\p{L}++)([^\w\s]*+)(?!\S)")
@@ -98,6 +100,7 @@ def _cues(corpus: Corpus, word_uses: dict[str, str]) -> list[str]:
     varied = corpus.varied_gold(word_uses, np.random.default_rng(0))
     forms = Counter(form for paragraph in varied for form, _, _ in paragraph)
     if corpus.raw:
+        forms = Counter({form: count + GOLD_WEIGHT * (count - 1) for form, count in forms.items()})
         forms.update(dict(corpus.usage.counts.most_common(8 * MOST_WORDS)))
     reader, words, others = CueReader([], word_uses), Counter[str](), Counter[str]()
     for form, count in forms.items():

@@ -117,14 +117,16 @@ def spelled(paragraph: Paragraph, *, cut_stops: bool) -> Spelled:
     return text, np.array(labels)
 
 
-def doubtful_pieces(paragraphs: Sequence[Paragraph], rules: ChunkRules) -> Iterator[Spelled]:
-    """What the token network would be asked about."""
+def doubtful_pieces(
+    paragraphs: Sequence[Paragraph], rules: ChunkRules, *, with_words: bool = False
+) -> Iterator[Spelled]:
+    """What the token network would be asked about, and maybe a few words to show it the usual."""
     pieces_of = cache(rules.pieces)
     for paragraph in paragraphs:
         (text, labels), start = spelled(paragraph, cut_stops=True), 0
         for chunk in blank_separators(text).split(" "):
             for piece, sure in pieces_of(chunk):
-                if not sure:
+                if not sure or (with_words and start % 4 == 0 and piece.isalpha()):
                     yield piece, labels[start : start + len(piece) + 1]
                 start += len(piece)
             start += 1

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from headwise.tokenization.cues import CueReader
 from headwise.tokenization.lines import gaps_with_lines
+from headwise.tokenization.reader import tokens_to_read
 from headwise.tokenization.tokens import PARAGRAPH_END, Tokens, joined
 from headwise.training.data.tensors import IGNORED
 
@@ -62,4 +63,6 @@ def sentence_sequences(paragraphs: Sequence[Items], cues: CueReader) -> Sequence
     labels = np.array([item[2] for item in items], np.int64)
     tokens.gaps[tokens.bounds[1:] - 1], labels[tokens.bounds[1:] - 1] = PARAGRAPH_END, IGNORED
     gaps = gaps_with_lines(tokens, texts, [False] * len(texts))
-    return Sequences(cues.features(tokens.forms, gaps), labels, tokens.counts())
+    read, counts = tokens_to_read(tokens, gaps)
+    features = cues.features([tokens.forms[at] for at in read.tolist()], gaps[read])
+    return Sequences(features, labels[read], counts)

@@ -59,9 +59,15 @@ def _broken(items: Items, random: Random) -> Items:
         for at in range(max(2, len(items) // 4), len(items) - 2)
         if items[at][1] and items[at][2] == GOES_ON and not items[at + 1][0].islower()
     ]
-    if places and random.random() < 0.75:
+    draw = random.random()
+    if places and draw < 0.6:
         at = random.choice(places)
         return followed_by(items[: at + 1], "\n") + items[at + 1 :]
+    at = round(len(items) * random.uniform(0.35, 0.6))
+    if draw < 0.8 and at > 5 and all(item[0].isalpha() for item in items[at - 1 : at + 2]):
+        # As if the title of a book began the line.
+        title = [(_capital(form), gap, label) for form, gap, label in items[at : at + 3]]
+        return followed_by(items[:at], "\n") + title + items[at + 3 :]
     at = max(range(len(items)), key=lambda at: len(items[at][0]) * random.random())
     (form, gap, label), cut = items[at], random.randint(2, 6)
     if len(form) < cut + 2 or not form.isalpha():

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise
 
 from headwise.model.spelling import plain
-from headwise.tokenization.cues import ABBREVIATION, OFTEN_ABBREVIATION
+from headwise.tokenization.cues import ABBREVIATION, OFTEN_ABBREVIATION, TITLE
 from headwise.tokenization.reader import ENDS_SENTENCE, GOES_ON, KEEPS_STOP
 from headwise.tokenization.tokenizer import Tokenizer
 from headwise.tokenization.tokens import NO_SPACE
@@ -15,11 +15,15 @@ from headwise.training.data.boundaries.usage import Usage, stem_key
 from headwise.training.data.tensors import IGNORED
 
 SHORT = 4
+# As a share of all words.
+FREQUENT_STARTER = 2e-4
+_ABBREVIATIONS = (TITLE, ABBREVIATION, OFTEN_ABBREVIATION)
 
 
 class Labeller:
     def __init__(self, usage: Usage, tokenizer: Tokenizer) -> None:
         self._usage, self._tokenizer, self._use_of = usage, tokenizer, cache(usage.use_of)
+        self._frequent = FREQUENT_STARTER * usage.counts.total()
 
     def paragraphs(self, texts: Sequence[str]) -> Iterator[list[Items]]:
         """The sentences of each text. One may hold gaps that are left open."""
@@ -54,9 +58,6 @@ class Labeller:
                 # Whether a number keeps its stop is the treebank's convention.
                 sure = labels[last] == GOES_ON and stem[-1].isalpha()
                 labels[mark - 1] = KEEPS_STOP if sure else IGNORED
-        for at in [at for at, form in enumerate(forms[:-1]) if form == ":"]:
-            # Treebanks differ on these.
-            labels[at] = IGNORED if self._usage.is_starter(forms[at + 1]) else labels[at]
         labels[-1] = ENDS_SENTENCE
         return labels
 
@@ -71,13 +72,16 @@ class Labeller:
         if not word[0].isalnum():
             return IGNORED
         if word[0].islower():
-            return GOES_ON if is_quoted or use in (ABBREVIATION, OFTEN_ABBREVIATION) else IGNORED
+            return GOES_ON if is_quoted or use in _ABBREVIATIONS else IGNORED
         if self._usage.is_starter(word):
-            # A number that opens its paragraph numbers it.
-            return ENDS_SENTENCE if not stem.isdecimal() or len(stem) > 2 else IGNORED
-        if use == ABBREVIATION and len(marks) == 1:
-            sure = self._usage.is_name(word) or self._usage.seldom_ends(stem_key(stem))
-            return GOES_ON if sure else IGNORED
+            # A small number may be a list's marker, and a letter an initial before a surname.
+            may_be_name = use == TITLE and self._usage.counts[word] < self._frequent
+            unsure = may_be_name or (stem.isdecimal() and len(stem) <= 2)
+            return IGNORED if unsure else ENDS_SENTENCE
+        if use in (TITLE, ABBREVIATION) and len(marks) == 1:
+            return GOES_ON if use == TITLE or self._usage.is_name(word) else IGNORED
+        if word[0].isdigit() and stem.istitle() and len(stem) < SHORT and len(marks) == 1:
+            return GOES_ON
         is_unknown = 0 < len(stem) <= SHORT and self._usage.counts[stem] < 3
         if is_quoted or is_unknown or use == OFTEN_ABBREVIATION or len(stem) == 1:
             return GOES_ON if use == OFTEN_ABBREVIATION and word[0].isdigit() else IGNORED

@@ -18,6 +18,7 @@ from headwise.tokenization.cues import (
     LONGEST_ABBREVIATION,
     OFTEN_ABBREVIATION,
     RARE,
+    TITLE,
 )
 
 _CHUNK = regex.compile(r"\W*+(\w++(?:[.']\w++)*+)(\.(?!\.))?")
@@ -26,7 +27,7 @@ _DOTTED = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}{1,2}")
 FREQUENT_WORDS, MOST_WORDS = 6000, 30_000
 # Rarer words count as unseen, and so teach the network what the unseen looks like.
 OCCURRENCES = 3
-# How often a full stop follows an abbreviation, and any other word; and a starter follows both.
+# How often a full stop follows an abbreviation, and any other word; and a starter an abbreviation.
 STOPPED, STARTED = (0.8, 0.1), 0.1
 # Numbers that may be ordinals, as in the German "am 3. Mai", count as one word.
 SMALL_NUMBER = "0"
@@ -77,22 +78,20 @@ class Usage:
 
     def use_of(self, word: str) -> str:
         count, stops = self.counts[word], self._stops[word]
+        started, followed = self._started[word], self._followed[word]
+        sure = TITLE if started < 2 * STARTED * self._usual * followed else ABBREVIATION
         if _DOTTED.fullmatch(word):
             return ABBREVIATION if 2 * stops >= count else OFTEN_ABBREVIATION
         if len(word) > LONGEST_ABBREVIATION or stops < 2:
             return RARE
         # Log-odds for an abbreviation, by its stops, by what follows them, and by its length.
         by_stops = _evidence(stops, count, *STOPPED)
-        by_starters = _evidence(self._started[word], self._followed[word], STARTED, self._usual)
+        by_starters = _evidence(started, followed, STARTED, self._usual)
         if by_stops + max(0, by_starters) > 1.5 * len(word):
-            return ABBREVIATION if by_starters > 0 or stops > 20 else OFTEN_ABBREVIATION
+            return sure if by_starters > 0 or stops > 20 else OFTEN_ABBREVIATION
         if by_starters > 1.5 * len(word):
-            return ABBREVIATION if len(word) == 1 else OFTEN_ABBREVIATION
+            return sure if len(word) == 1 else OFTEN_ABBREVIATION
         return RARE
-
-    def seldom_ends(self, word: str) -> bool:
-        """As titles do."""
-        return self._started[word] <= STARTED * self._usual * self._followed[word]
 
     def word_uses(self) -> dict[str, str]:
         """For each use, its words with spaces between them."""

@@ -7,6 +7,7 @@ from headwise.tokenization.reader import ENDS_SENTENCE, GOES_ON
 from headwise.training.data.boundaries.abbreviations import Abbreviator
 from headwise.training.data.boundaries.items import QUOTES, Items, final_mark, followed_by, is_final
 
+SHORT_SENTENCE = 22
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -17,10 +18,12 @@ class Variation:
     def of_paragraph(self, sentences: list[Items], careless: float) -> list[Items]:
         """A paragraph has one writer, so its sentences vary alike."""
         chance = self._random.random
+        if max(map(len, sentences)) > SHORT_SENTENCE:  # Edited prose has longer ones.
+            careless /= 4
         changes = [
-            (0.2, 0.5, self._abbreviator.inside),
+            (0.3, 0.5, self._abbreviator.inside),
             (0.3, 0.6, self._abbreviator.at_end),
-            (0.6, 0.6, self.asked),
+            (0.6, 0.6, self._asked),
             (0.08, 0.2, self._enclosed),
             (0.08, 0.6, self._with_footnote),
             (0.03, 0.8, _without_capital),
@@ -31,7 +34,7 @@ class Variation:
                 sentences = [change(s) if chance() < of_sentences else s for s in sentences]
         return sentences
 
-    def asked(self, sentence: Items) -> Items:
+    def _asked(self, sentence: Items) -> Items:
         """A comma before a closing quote shows that the sentence goes on, and a stop that it ends.
 
         A question mark in their place does not, so the network has to read what follows.
@@ -47,6 +50,16 @@ class Variation:
         if self._random.random() < 0.25:
             return [("'" if form in QUOTES else form, gap, label) for form, gap, label in sentence]
         return sentence
+
+    def attributed(self, sentence: Items, speaker: str) -> Items:
+        """Asked, and by a speaker whose capital could be a new sentence's."""
+        for at in range(2, len(sentence) - 2):
+            quote, subject, verb, after = (item[0] for item in sentence[at - 1 : at + 3])
+            is_short = subject.islower() and verb.islower() and not after.isalnum()
+            if quote in QUOTES and is_short and self._random.random() < 0.6:
+                sentence = [*sentence[:at], (speaker, *sentence[at][1:]), *sentence[at + 1 :]]
+                break
+        return self._asked(sentence)
 
     def _enclosed(self, sentence: Items) -> Items:
         if not is_final(sentence[-1][0]):
@@ -67,7 +80,7 @@ class Variation:
         else:
             at = mark - 1 if draw < 0.7 else random.choice(stops or spaces)
         form, gap, label = sentence[at]
-        before = " " * (random.random() < (0.15 if at == len(sentence) - 1 else 0.6))
+        before = " " * (random.random() < (0.25 if at == len(sentence) - 1 else 0.6))
         note = self._footnote(sentence, bracketed=bool(before) or form[-1].isalnum())
         marked = [(form, before, GOES_ON), *followed_by(note, gap, label)]
         return [*sentence[:at], *marked, *sentence[at + 1 :]]
@@ -99,7 +112,7 @@ class Variation:
 
     def _without_final_mark(self, sentence: Items) -> Items:
         """Only the words then show the end. Such writers often leave out the capital too."""
-        if len(sentence) < 2 or not is_final(sentence[-1][0]):
+        if not 2 <= len(sentence) <= SHORT_SENTENCE or not is_final(sentence[-1][0]):
             return sentence
         kept = followed_by(sentence[:-1], " ", ENDS_SENTENCE)
         return _without_capital(kept) if self._random.random() < 0.3 else kept
