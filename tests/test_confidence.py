@@ -90,7 +90,7 @@ def test_the_fit_finds_known_temperatures_and_skips_what_dev_leaves_open():
     assert one.confidences == pytest.approx([0.8, 0.8], abs=0.01)
     assert fitted.label_temperature == pytest.approx(0.5, rel=0.03)
     # The two heads are right or wrong together, so their product would be too low.
-    assert one.tree_confidences == pytest.approx([0.8], abs=0.01)
+    assert 0.75 < one.tree_confidences[0] <= min(one.confidences)
     assert fit_calibration(selector, dev + [gold(None, None, "b")] * 500) == fitted
     unlabelled = fit_calibration(selector, [gold(0, 1, "_")] * 50)
     assert unlabelled.label_temperature == 1
@@ -203,8 +203,7 @@ def test_k_best_on_the_command_line(tmp_path):
     assert sorted([w["head"] for w in r["words"]] for r in records) == [
         [head, 0, 4, 2] for head in (2, 3, 4)
     ]
-    # Each is capped by its weakest arc, so a little may be missing.
-    assert 0.95 < sum(math.exp(record["score"]) for record in records) < 1.001
+    assert sum(math.exp(record["score"]) for record in records) == pytest.approx(1, abs=1e-3)
 
 
 def test_workers_send_back_every_tree(tmp_path):

@@ -141,7 +141,7 @@ class Batch:
         return list(self.each_sentence())
 
     def each_sentence(self) -> Iterator[Sentence]:
-        """Objects that are made as they are needed, and soon dropped, cost no garbage collection."""
+        """Objects that are made when needed, and soon dropped, cost no garbage collection."""
         words = map(Word, *self.word_columns())
         comments, multiwords, empty_nodes, *others, _ = _sentence_columns(self)
         parts = map(list, map(islice, repeat(words), map(sub, self.bounds[1:], self.bounds)))

@@ -135,7 +135,8 @@ class BlockColumns:
         before, after = self._edges[rows, index], self._edges[rows, index + 1]
         stops = np.cumsum(after - before)
         places = np.repeat(after + 1 - stops, after - before) + np.arange(stops[-1])
-        return self._codes[places].tobytes().decode(*_CODE)
+        content: bytes = self._codes[places].tobytes()
+        return content.decode(*_CODE)
 
     def cells(self, name: str) -> list[str]:
         text = self._column_text(name, self._is_word)

@@ -47,12 +47,12 @@ class Annotator:
 
     def _weigh(self, batch: Batch, trees: ScoredTrees, wanted: Wanted) -> tuple[Floats, Floats]:
         """Set what is known of whole sentences, and give the chances of heads and labels."""
-        calibration, chosen = self.calibration, (np.arange(len(trees.heads)), trees.heads)
+        calibration = self.calibration
         of_heads = HeadChances(trees.head_scores, trees.heads, calibration)
-        of_trees = Softmax(trees.head_scores, calibration.sentence_temperature)
-        scores = np.add.reduceat(of_trees.log(*chosen), trees.starts, dtype=np.float64)
         chances = np.exp(of_heads.log_of_chosen)
-        wholes = np.minimum(np.exp(scores), np.minimum.reduceat(chances, trees.starts))
+        wholes = np.exp(calibration.of_trees(of_heads.log_of_chosen, trees.starts))
+        # Not even rounding may put a tree above its weakest arc.
+        wholes = np.minimum(wholes, np.minimum.reduceat(chances, trees.starts))
         for index, confidence in zip(trees.sentences, wholes.tolist(), strict=True):
             batch.tree_confidences[index] = confidence
         if wanted.probabilities:
@@ -65,4 +65,4 @@ class Annotator:
             for index, best in zip(trees.sentences, found, strict=True):
                 batch.trees[index] = best
         of_labels = Softmax(trees.label_scores, calibration.label_temperature)
-        return chances, np.exp(of_labels.log(chosen[0], trees.labels))
+        return chances, np.exp(of_labels.log(trees.labels))

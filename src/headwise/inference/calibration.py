@@ -24,7 +24,7 @@ class Calibration:
     odds_factor: float = 1.0
     label_temperature: float = 1.0
     # Wrong heads come in groups, so the product of the words' confidences would be too low.
-    # The weakest arc's confidence caps the result.
+    # All but the weakest are raised to this power.
     sentence_temperature: float = 1.0
 
     @classmethod
@@ -40,6 +40,13 @@ class Calibration:
                 )
         return cls(**model.manifest.calibration)
 
+    def of_trees(self, logs: Floats, starts: Indices) -> NDArray[np.float64]:
+        """From the logarithms of their heads' chances, those of trees that begin at `starts`."""
+        weakest = np.minimum.reduceat(logs, starts).astype(np.float64)
+        others = np.add.reduceat(logs, starts, dtype=np.float64) - weakest
+        result: NDArray[np.float64] = weakest + self.sentence_temperature * others
+        return result
+
 
 UNCALIBRATED = Calibration()
 
@@ -53,12 +60,11 @@ class Softmax:
         # On short rows, einsum adds several times as fast as `sum`.
         self._log_totals: Floats = np.log(np.einsum("rc->r", np.exp(weights, out=weights)))
 
-    def log(self, rows: NDArray[np.int64], columns: NDArray[np.int64]) -> Floats:
-        logs: Floats = self._scores[rows, columns] * self._scale - self._log_totals[rows]
+    def log(self, columns: Indices) -> Floats:
+        """Of one cell in each row."""
+        chosen = self._scores[np.arange(len(columns)), columns]
+        logs: Floats = chosen * self._scale - self._log_totals
         return logs
-
-    def of_best(self) -> Floats:
-        return np.exp(-self._log_totals)
 
     def whole(self) -> Floats:
         return np.exp(self._scores * self._scale - self._log_totals[:, None])

@@ -6,9 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from headwise.decoding import decode, needs_repair
 from headwise.inference.constraints import Checker, crossing
 from headwise.inference.network import Floats, Indices
+from headwise.model.batching import Layout
 
+# They bound the work on a sentence that is no language at all. A new head can cause new faults,
+# so the last mends only change relations.
+MOST_MENDS, MOST_MOVES = 12, 6
 # Beside the head that it has, a word is tried under so many of its likeliest.
 HEADS_TRIED = 3
 # How far the heads that a word must not take are put below the one that it should.
@@ -26,10 +31,31 @@ class Draft(NamedTuple):
     labels: Indices
     # Whether the relation was given. One that the model does not know is -1.
     is_kept: NDArray[np.bool_]
-    is_projective: bool
+    decoder: str
 
 
-def mend_one(
+def mend(draft: Draft, checker: Checker, labeller: Labeller) -> None:
+    layout = Layout.of([len(draft.heads)], root=True)
+    for turn in range(MOST_MENDS):
+        faulty = np.flatnonzero(checker.faults(draft.heads, draft.labels, layout))[:MOST_MENDS]
+        if not (len(faulty) and _mend_one(draft, faulty, checker, labeller, turn < MOST_MOVES)):
+            return
+        is_greedy = (draft.head_scores.argmax(axis=1) == draft.heads).all()
+        if not is_greedy or needs_repair(draft.heads.tolist(), draft.decoder):
+            _decode_again(draft, labeller)
+
+
+def _decode_again(draft: Draft, labeller: Labeller) -> None:
+    """Other words may now have better heads, or need them for a projective tree."""
+    scores = draft.head_scores
+    best = np.array(decode(np.concatenate([scores[:1], scores]), draft.decoder))
+    if len(moved := np.flatnonzero(best != draft.heads)):
+        draft.heads[:], draft.label_scores[moved] = best, labeller(moved, best[moved])
+        free = moved[~draft.is_kept[moved]]
+        draft.labels[free] = draft.label_scores[free].argmax(axis=1)
+
+
+def _mend_one(
     draft: Draft, faulty: Indices, checker: Checker, labeller: Labeller, may_move: bool
 ) -> bool:
     """Give one of the faulty words another head or relation. False if none can change."""
@@ -71,7 +97,7 @@ def _other_heads(draft: Draft, word: int, checker: Checker) -> list[int]:
     """The likeliest under which the tree stays one, and if need be without a crossing."""
     tree, scores, found = [0, *draft.heads.tolist()], draft.head_scores[word], []
     candidates = (-scores).argsort()[: np.count_nonzero(scores > -np.inf)]
-    if draft.is_projective or checker.is_uncrossed[draft.labels[word]]:
+    if draft.decoder == "eisner" or checker.is_uncrossed[draft.labels[word]]:
         candidates = candidates[~crossing(np.array([word + 1]), candidates, np.array([tree]))]
     for head in candidates.tolist() if tree[word + 1] else ():
         above = head

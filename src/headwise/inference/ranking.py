@@ -27,16 +27,15 @@ def best_trees(
 ) -> list[list[Tree]]:
     """For each sentence. An arc that several trees have is labelled once."""
     of_heads = HeadChances(trees.head_scores, trees.heads, calibration)
-    of_trees = Softmax(trees.head_scores, calibration.sentence_temperature)
     found: list[list[tuple[float, list[_Change]]]] = []
     for span, decoder in zip(trees.spans(), trees.decoders, strict=True):
         rows, best = np.arange(span.start, span.stop), trees.heads[span]
         others = runners_up(matrix_of(trees.head_scores, span), best.tolist(), count - 1, decoder)
         each = np.array([best, *others])
-        sums = of_trees.log(rows, each).sum(axis=1, dtype=np.float64)
-        weakest = of_heads.log(rows, each).min(axis=1)
-        # No tree is surer than its weakest arc, nor than the tree before it.
-        scores = np.minimum.accumulate(np.minimum(sums, weakest))
+        logs = of_heads.log(rows, each).ravel()
+        scores = calibration.of_trees(logs, np.arange(0, len(logs), len(rows)))
+        # Calibration must not make a later tree look better.
+        scores = np.minimum.accumulate(scores)
         changes = [list(zip(rows[h != best], h[h != best], strict=True)) for h in each]
         found.append(list(zip(scores.tolist(), changes, strict=True)))
     distinct = list(dict.fromkeys(c for own in found for _, changes in own for c in changes))
@@ -56,7 +55,7 @@ def _arcs(
     positions = trees.layout.positions
     scores, labels = selector.label_some(trees, rows, heads)
     chances = np.exp(of_heads.log(rows, heads))
-    label_chances = Softmax(scores, calibration.label_temperature).of_best()
+    label_chances = np.exp(Softmax(scores, calibration.label_temperature).log(labels))
     arcs = {}
     for at, (row, head) in enumerate(changes):
         label, chance = kept_labels[trees.words[row]], 1.0

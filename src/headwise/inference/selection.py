@@ -1,6 +1,7 @@
 """Head selection: sentences through the network, the decoder and the labeller."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,12 @@ from numpy.typing import NDArray
 
 from headwise.batch import Batch
 from headwise.decoding import decode, needs_repair
-from headwise.decoding.trees import are_trees, is_projective_tree
+from headwise.decoding.trees import are_trees
 from headwise.document import UNSET
 from headwise.errors import InputError
 from headwise.inference.constraints import Checker, Constraints
 from headwise.inference.kept_arcs import KeptArcs
-from headwise.inference.mending import Draft, mend_one
+from headwise.inference.mending import Draft, mend
 from headwise.inference.network import Encoding, Floats, Indices, Network
 from headwise.model.batching import Layout, batches_by_length
 from headwise.model.features import ROOT, Featurizer
@@ -23,9 +24,6 @@ from headwise.model.vocabulary import Vocabulary
 GROUP_WORDS = 640
 # Up to here, checking each tree on its own is faster than checking the group at once.
 FEW_WORDS = 64
-# They bound the work on a sentence that is no language at all. A new head can cause new faults,
-# so the last mends only change relations.
-MOST_MENDS, MOST_MOVES = 12, 6
 
 
 class ScoredTrees(NamedTuple):
@@ -132,34 +130,14 @@ class HeadSelector:
                 trees.label_scores[span],
                 trees.labels[span],
                 is_kept[span],
-                trees.decoders[index] == "eisner",
+                trees.decoders[index],
             )
-            self._mend(trees, span, trees.decoders[index], draft, checker)
+            mend(draft, checker, partial(self._label_scores, trees, span.start))
 
-    def _mend(
-        self, trees: ScoredTrees, span: slice, decoder: str, draft: Draft, checker: Checker
-    ) -> None:
-        def labeller(words: Indices, heads: Indices) -> Floats:
-            return self.label_some(trees, span.start + words, heads)[0]
-
-        layout = Layout.of([len(draft.heads)], root=True)
-        for turn in range(MOST_MENDS):
-            faulty = np.flatnonzero(checker.faults(draft.heads, draft.labels, layout))
-            may_move = turn < MOST_MOVES
-            if not (
-                len(faulty) and mend_one(draft, faulty[:MOST_MENDS], checker, labeller, may_move)
-            ):
-                return
-            if (draft.head_scores.argmax(axis=1) != draft.heads).any() or (
-                draft.is_projective and not is_projective_tree(draft.heads.tolist())
-            ):
-                # Other words may now have better heads, or need them for a projective tree.
-                best = np.array(decode(matrix_of(trees.head_scores, span), decoder))
-                if len(moved := np.flatnonzero(best != draft.heads)):
-                    scores = draft.label_scores[moved] = labeller(moved, best[moved])
-                    kept = draft.is_kept[moved]
-                    draft.labels[moved] = np.where(kept, draft.labels[moved], scores.argmax(axis=1))
-                    draft.heads[:] = best
+    def _label_scores(
+        self, trees: ScoredTrees, start: int, words: Indices, heads: Indices
+    ) -> Floats:
+        return self.label_some(trees, start + words, heads)[0]
 
     def _encode(self, features: NDArray[np.int32], layout: Layout) -> tuple[Encoding, Floats]:
         padded = layout.pad(features)

@@ -57,10 +57,11 @@ class Trees:
     def _descent(self) -> tuple[list[int], list[int], list[int]]:
         """The words in preorder, each one's place in that, and the place after its subtree."""
         children: list[list[int]] = [[] for _ in self.parents]
-        waiting = []
+        waiting: list[int] = []
+        order: list[int] = []
         for word, parent in enumerate(self.parents):
             (waiting if parent is None or parent == TOP else children[parent]).append(word)
-        order, first, after = [], [0] * len(children), [0] * len(children)
+        first, after = [0] * len(children), [0] * len(children)
         while waiting:
             word = waiting.pop()
             first[word] = len(order)

@@ -30,17 +30,10 @@ class _Decisions(NamedTuple):
     starts: NDArray[np.int64]  # each decision's first row
     right: NDArray[np.bool_]
     judged: NDArray[np.bool_]  # whether the gold tree, which may be partial, can tell
-    highest: Floats | float = 0.0  # the logarithm of the most that each chance may be
 
-    def loss(self, temperature: float) -> float:
-        rows = Softmax(self.scores, temperature).log(np.arange(len(self.chosen)), self.chosen)
-        logs = np.minimum(np.add.reduceat(rows, self.starts), self.highest)
+    def loss(self, logs: NDArray[np.floating]) -> float:
+        """From the logarithm of each decision's chance."""
         return _log_loss(np.exp(logs, dtype=np.float64)[self.judged], self.right[self.judged])
-
-    def capped(self, calibration: Calibration) -> "_Decisions":
-        """By the weakest of each decision's heads."""
-        logs = HeadChances(self.scores, self.chosen, calibration).log_of_chosen
-        return self._replace(highest=np.minimum.reduceat(logs, self.starts))
 
 
 def _log_loss(chances: NDArray[np.float64], right: NDArray[np.bool_]) -> float:
@@ -51,13 +44,18 @@ def _log_loss(chances: NDArray[np.float64], right: NDArray[np.bool_]) -> float:
 def fit_calibration(selector: HeadSelector, dev: Sequence[Sentence]) -> Calibration:
     heads, labels, trees = zip(*_decisions(selector, dev), strict=True)
     _, of_heads = _fit_odds(heads, _fit(lambda temperature: _fit_odds(heads, temperature)[0]))
-    capped = [part.capped(of_heads) for part in trees]
+    chances = [HeadChances(part.scores, part.chosen, of_heads).log_of_chosen for part in trees]
+
+    def label_loss(temperature: float) -> float:
+        return sum(part.loss(Softmax(part.scores, temperature).log(part.chosen)) for part in labels)
+
+    def tree_loss(temperature: float) -> float:
+        of_trees = Calibration(sentence_temperature=temperature).of_trees
+        pairs = zip(trees, chances, strict=True)
+        return sum(part.loss(of_trees(logs, part.starts)) for part, logs in pairs)
+
     return replace(
-        of_heads,
-        label_temperature=_fit(lambda temperature: sum(part.loss(temperature) for part in labels)),
-        sentence_temperature=_fit(
-            lambda temperature: sum(part.loss(temperature) for part in capped)
-        ),
+        of_heads, label_temperature=_fit(label_loss), sentence_temperature=_fit(tree_loss)
     )
 
 
