@@ -109,7 +109,7 @@ def unpacked(path: Path, stored: bytes) -> bytes:
     try:
         content.decode()
         # Without its byte-order mark, UTF-16 is valid UTF-8 that is half NULs.
-        bad = content.find(b"\0")
+        bad = 0 if content.count(b"\0", 0, 100) > 25 else -1
     except UnicodeDecodeError as error:
         bad = error.start
     if bad >= 0:
