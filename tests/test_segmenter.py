@@ -89,7 +89,7 @@ def made_up_prose(count):
 
 
 def test_usage_tells_abbreviations_from_words_that_end_sentences():
-    usage = Usage(made_up_prose(100) + ["Der bidon ruft der kemin"] * 200)
+    usage = Usage(made_up_prose(100) + ["Der bidon ruft der kemin"] * 500)
     assert [usage.use_of(word) for word in ("Hr", "Ort")] == [TITLE, RARE]
     assert usage.is_starter("Der")
     assert not usage.is_starter("Ort")
