@@ -71,7 +71,7 @@ def test_flags_are_paired_as_unicode_says(text):
 
 @pytest.mark.parametrize("marks", ["\u0301\u0323", "\u0301\u00ad\u0323", "\uff9e\u0301", "\u0f73"])
 def test_only_a_bounded_run_of_marks_is_normalised(marks):
-    assert len(unicodedata.normalize("NFD", plain("a" + marks * 1000))) <= 2 * MOST_MARKS + 1
+    assert len(unicodedata.normalize("NFD", plain("a" + marks * 300))) <= 2 * MOST_MARKS + 1
 
 
 def made_up_prose(count):

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 from itertools import pairwise
+from string import ascii_lowercase
 
 import pytest
 import regex
@@ -80,9 +81,18 @@ def test_a_long_token_is_read_in_bounded_pieces(parser, monkeypatch):
         return network(features, lengths)
 
     monkeypatch.setattr(cutter, "_network", counting)
-    parser.parse("".join(random.Random(1).choices("ab§~", k=100_000)))
+    parser.parse("".join(random.Random(1).choices(ascii_lowercase + "§~^¬¶|+=", k=100_000)))
     assert max(read) <= PASSAGE_CHARACTERS
     assert sum(read) >= 100_000
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["🇩🇪" * 1500, "ﷺ" * 3000, "a" + "\u0301\u0323" * 3000],
+    ids=["flags", "ligatures", "marks"],
+)
+def test_a_long_run_of_few_characters_is_one_token(parser, text):
+    assert forms_of(parser.tokenize(text)) == [[text]]
 
 
 def test_a_long_run_of_spaces_cuts_no_word(parser):

@@ -18,6 +18,7 @@ _PLAIN = str.maketrans(
         **dict.fromkeys(INVISIBLE_MARKS + "\ufe0e\ufe0f", ""),
     }
 )
+_END = 500
 _DIGIT = re.compile(r"\d")
 _REPEATS = re.compile(r"(.)\1\1+", re.DOTALL)
 # At each flag, \X alone would count all the flags before it.
@@ -32,6 +33,9 @@ def plain(form: str) -> str:
     """Straight quotes, ASCII dashes, composed accents, and no ligatures or wide forms."""
     if form.isascii():
         return form
+    if len(form) > 2 * _END:
+        # One character may become 18, and the networks see only the ends of such a token.
+        return plain(form[:_END]) + form[_END:-_END] + plain(form[-_END:])
     text = form.translate(_PLAIN)
     if len(text) > MOST_MARKS:
         text = _MANY_MARKS.sub(r"\1", text)
