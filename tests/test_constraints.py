@@ -100,7 +100,9 @@ def test_the_mended_tree_is_the_best_and_no_surer_than_its_weakest_arc(seed, siz
         assert headwise.decode(np.log(sentence.head_probabilities), decoder) == heads
     assert trees[0].words == sentence.words
     assert [tree.score for tree in trees] == sorted((tree.score for tree in trees), reverse=True)
+    assert sum(tree.confidence for tree in trees) <= 1.0001
     for tree in (sentence, *trees):
+        assert not doubled(tree)
         assert tree.confidence <= min(word.confidence for word in tree.words)
 
 

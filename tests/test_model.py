@@ -44,7 +44,7 @@ def test_a_truncated_or_missing_file_is_refused_by_name(model, name):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "version 2 is newer"),
+        ({"format_version": 3}, "version 3 is newer"),
         ({"files": {"../secret": checksum(b"x")}}, "outside"),
         ({"files": {"link": checksum(b"x")}}, "outside"),
         ({"files": {"../model/README.md": checksum(b"x")}}, "outside"),

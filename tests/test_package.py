@@ -24,7 +24,7 @@ def test_the_wheel_works_with_no_extra_and_the_lowest_dependencies(tmp_path):
 
     call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, check=True)
     [wheel] = tmp_path.glob("headwise-*-py3-none-any.whl")
-    data = ["py.typed", "server/static/index.html", "evaluation/report.html"]
+    data = ["py.typed", "server/static/index.html", "evaluation/report.html", "render/trees.typ"]
     assert {f"headwise/{name}" for name in data} < set(zipfile.ZipFile(wheel).namelist())
     call(sys.executable, "-m", "venv", "clean", check=True)
     call("clean/bin/pip", "install", wheel, *lowest_versions(), check=True)

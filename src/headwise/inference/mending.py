@@ -34,14 +34,14 @@ class Draft(NamedTuple):
     decoder: str
 
 
-def mend(draft: Draft, checker: Checker, labeller: Labeller) -> None:
+def mend(draft: Draft, checker: Checker, labeller: Labeller, moves: int = MOST_MOVES) -> None:
     layout = Layout.of([len(draft.heads)], root=True)
     for turn in range(MOST_MENDS):
         faulty = np.flatnonzero(checker.faults(draft.heads, draft.labels, layout))[:MOST_MENDS]
-        if not (len(faulty) and _mend_one(draft, faulty, checker, labeller, turn < MOST_MOVES)):
+        if not (len(faulty) and _mend_one(draft, faulty, checker, labeller, turn < moves)):
             return
         is_greedy = (draft.head_scores.argmax(axis=1) == draft.heads).all()
-        if not is_greedy or needs_repair(draft.heads.tolist(), draft.decoder):
+        if turn < moves and (not is_greedy or needs_repair(draft.heads.tolist(), draft.decoder)):
             _decode_again(draft, labeller)
 
 

@@ -2,20 +2,21 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headwise.batch import Arc, Batch, Tree
 from headwise.decoding import runners_up
 from headwise.document import UNSET, comment_key, comment_value
 from headwise.inference.calibration import Calibration, HeadChances, Softmax
 from headwise.inference.enhancing import enhance
+from headwise.inference.network import Floats, Indices
 from headwise.inference.selection import HeadSelector, ScoredTrees, matrix_of
 
 _OPENS = re.compile(r"new(doc|par)\b|global\.")
-# A row of some ScoredTrees, and another head for it.
-_Change = tuple[int, int]
 
 
 def best_trees(
@@ -24,45 +25,39 @@ def best_trees(
     trees: ScoredTrees,
     count: int,
     kept_labels: Sequence[str],
-) -> list[list[Tree]]:
-    """For each sentence. An arc that several trees have is labelled once."""
+) -> Iterator[list[Tree]]:
+    """For each sentence. `kept_labels` has an entry for each word of the Batch."""
     of_heads = HeadChances(trees.head_scores, trees.heads, calibration)
-    found: list[list[tuple[float, list[_Change]]]] = []
+
+    def changes(span: slice, heads: Indices, logs: Floats) -> list[Arc]:
+        kept = [kept_labels[word] for word in trees.words[span]]
+        scores, labels = selector.label_tree(trees, span, heads, kept)
+        chances = np.exp(Softmax(scores, calibration.label_temperature).log(labels)).tolist()
+        arcs = []
+        for at in np.flatnonzero((heads != trees.heads[span]) | (labels != trees.labels[span])):
+            own = selector.vocabulary.labels[labels[at]], chances[at]
+            label, chance = own if kept[at] == UNSET else (kept[at], 1.0)
+            arcs.append(Arc(int(at), int(heads[at]), label, math.exp(logs[at]), chance))
+        return arcs
+
     for span, decoder in zip(trees.spans(), trees.decoders, strict=True):
-        rows, best = np.arange(span.start, span.stop), trees.heads[span]
+        best = trees.heads[span]
         others = runners_up(matrix_of(trees.head_scores, span), best.tolist(), count - 1, decoder)
         each = np.array([best, *others])
-        logs = of_heads.log(rows, each).ravel()
-        scores = calibration.of_trees(logs, np.arange(0, len(logs), len(rows)))
-        # Calibration must not make a later tree look better.
-        scores = np.minimum.accumulate(scores)
-        changes = [list(zip(rows[h != best], h[h != best], strict=True)) for h in each]
-        found.append(list(zip(scores.tolist(), changes, strict=True)))
-    distinct = list(dict.fromkeys(c for own in found for _, changes in own for c in changes))
-    arcs = _arcs(selector, calibration, of_heads, trees, distinct, kept_labels) if distinct else {}
-    return [[Tree(score, [arcs[c] for c in changes]) for score, changes in own] for own in found]
+        logs = of_heads.log(np.arange(span.start, span.stop), each)
+        found = [[], *map(partial(changes, span), each[1:], logs[1:])]
+        yield list(map(Tree, _scores(calibration, logs).tolist(), found))
 
 
-def _arcs(
-    selector: HeadSelector,
-    calibration: Calibration,
-    of_heads: HeadChances,
-    trees: ScoredTrees,
-    changes: list[_Change],
-    kept_labels: Sequence[str],
-) -> dict[_Change, Arc]:
-    rows, heads = np.array(changes).T
-    positions = trees.layout.positions
-    scores, labels = selector.label_some(trees, rows, heads)
-    chances = np.exp(of_heads.log(rows, heads))
-    label_chances = np.exp(Softmax(scores, calibration.label_temperature).log(labels))
-    arcs = {}
-    for at, (row, head) in enumerate(changes):
-        label, chance = kept_labels[trees.words[row]], 1.0
-        if label == UNSET:
-            label, chance = selector.vocabulary.labels[labels[at]], float(label_chances[at])
-        arcs[row, head] = Arc(int(positions[row]) - 1, int(head), label, float(chances[at]), chance)
-    return arcs
+def _scores(calibration: Calibration, logs: Floats) -> NDArray[np.float64]:
+    """From [tree, word]. What calibration gives the best tree, it takes from the others."""
+    scores: NDArray[np.float64] = logs.sum(axis=1, dtype=np.float64)
+    [best] = calibration.of_trees(logs[0], np.array([0]))
+    if best > scores[0]:
+        scores += math.log(math.expm1(best) / math.expm1(scores[0]))
+    scores[0] = best
+    # Nor may it make a later tree look better.
+    return np.minimum.accumulate(scores)
 
 
 def ranked(batch: Batch, index: int, number: int) -> Batch:

@@ -107,19 +107,31 @@ class HeadSelector:
         scores[of_root, split:] = scores[~of_root, :split] = -np.inf
         return scores, _shift_to_best(scores)
 
-    def label_some(
-        self, trees: ScoredTrees, rows: Indices, heads: Indices
+    def label_tree(
+        self, trees: ScoredTrees, span: slice, heads: Indices, given: Sequence[str]
     ) -> tuple[Floats, Indices]:
-        """As `choose_labels`, for some words under other heads."""
-        lengths, positions, sequences = trees.layout
-        layout = Layout(lengths, positions[rows], sequences[rows])
-        return self.choose_labels(trees.encoding.states, heads, layout)
+        """As `choose_labels`, for one of the sentences under other heads, which all stay."""
+        labeller = partial(self._label_scores, trees, span.start)
+        scores = labeller(np.arange(len(heads)), heads)
+        labels = scores.argmax(axis=1)
+        is_kept = self._keep(labels, given)
+        if self._checker:
+            # Scores of zero leave the choice to the labels.
+            level = np.zeros((len(heads), len(heads) + 1), np.float32)
+            draft = Draft(level, heads, scores, labels, is_kept, self.decoder)
+            mend(draft, self._checker, labeller, moves=0)
+        return scores, labels
 
-    def _constrain(self, trees: ScoredTrees, checker: Checker, given: Sequence[str]) -> None:
-        is_kept = np.zeros(len(trees.heads), bool)
+    def _keep(self, labels: Indices, given: Sequence[str]) -> NDArray[np.bool_]:
+        """Put in the labels that are given, and say which they are."""
+        is_kept = np.zeros(len(labels), bool)
         for row, label in enumerate(given):
             if label != UNSET:
-                is_kept[row], trees.labels[row] = True, self._label_ids.get(label, -1)
+                is_kept[row], labels[row] = True, self._label_ids.get(label, -1)
+        return is_kept
+
+    def _constrain(self, trees: ScoredTrees, checker: Checker, given: Sequence[str]) -> None:
+        is_kept = self._keep(trees.labels, given)
         faulty = checker.faults(trees.heads, trees.labels, trees.layout)
         spans = trees.spans()
         for index in set(trees.layout.sequences[faulty].tolist()):
@@ -137,7 +149,9 @@ class HeadSelector:
     def _label_scores(
         self, trees: ScoredTrees, start: int, words: Indices, heads: Indices
     ) -> Floats:
-        return self.label_some(trees, start + words, heads)[0]
+        lengths, positions, sequences = trees.layout
+        layout = Layout(lengths, positions[start + words], sequences[start + words])
+        return self.choose_labels(trees.encoding.states, heads, layout)[0]
 
     def _encode(self, features: NDArray[np.int32], layout: Layout) -> tuple[Encoding, Floats]:
         padded = layout.pad(features)
