@@ -44,6 +44,8 @@ from headwise.training.data.lemmas import learn_evidence
 from headwise.training.data.texts import RawText
 from headwise.training.export.calibration import fit_calibration
 from headwise.training.export.finish import assessed
+from headwise.training.export.graphs import export_graphs
+from headwise.training.networks.initial import fast_network_of, start_from
 
 TRAIN, DEV = (treebank_file("en_ewt", split) for split in ("train", "dev"))
 # The base model's words are kept, and rare ones must not fade in the long schedule. The segmenter
@@ -58,7 +60,7 @@ FIRST_ROUND = {
     "sentences.epochs": 1,
 }
 SECOND_ROUND = FIRST_ROUND | {"epochs": 1, "distill.passes": 6, "distill.learning_rate": 0.0012}
-BANDS = 5
+BANDS, FIRST_ROUND_SHARE = 5, 0.5
 # On EWT's dev alone, confidences come out too high for other text.
 CALIBRATION = ["eslspok-dev", "childes-dev"]
 CREDITS = [
@@ -117,7 +119,11 @@ def lemmas(_):
 
 def with_lemmas(model, dictionary, evidence):
     vocabulary = replace(model.vocabulary(), lemmas=dictionary).to_json()
-    files = model.files | {VOCABULARY: vocabulary, LEMMA_EVIDENCE: evidence}
+    return with_files(model, {VOCABULARY: vocabulary, LEMMA_EVIDENCE: evidence})
+
+
+def with_files(model, changed):
+    files = model.files | changed
     checksums = {name: checksum(files[name]) for name in sorted(files)}
     return replace(model, files=files, manifest=replace(model.manifest, files=checksums))
 
@@ -151,10 +157,19 @@ def second_round(folder):
     distill(english_text.doubtful_files(student, BANDS), first_round(), SECOND_ROUND, folder)
 
 
+def averaged(model, share):
+    """Each round knows text that the other does not, and their mean is better than either."""
+    network, earlier = fast_network_of(model), fast_network_of(model)
+    start_from(read_model(first_round()), model.vocabulary(), earlier)
+    for ours, theirs in zip(network.parameters(), earlier.parameters(), strict=True):
+        ours.data.lerp_(theirs.data, share)
+    return with_files(model, export_graphs(network, {}))
+
+
 @stage
 def english(_):
     dev = list(headwise.read(DEV))
-    model = assessed(equipped(second_round()), dev, 1, {})
+    model = assessed(averaged(equipped(second_round()), FIRST_ROUND_SHARE), dev, 1, {})
     selector = Engine(model, EngineSettings(threads=1)).selector
     calibration = fit_calibration(selector, dev + other_gold(CALIBRATION))
     manifest = replace(

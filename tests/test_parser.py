@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import count, islice
 
 import pytest
@@ -13,6 +14,7 @@ from helpers import CLEAN, INPUTS, assert_trees, forms_of, prose, read_string, w
 import headwise
 from headwise import HeadwiseError
 from headwise.decoding.trees import is_projective_tree, is_tree
+from headwise.inference.engine import Engine, EngineSettings
 from headwise.model.folder import read_model
 
 
@@ -69,10 +71,14 @@ def test_keep_tags_keeps_what_is_given_and_fills_the_rest_to_match(parser):
 
 def test_decoders_repair_only_what_needs_it():
     salad = [text.split()[::-2] + text.split()[::3] for text in prose(80)]
+    model = read_model("en")
+    free = replace(model, manifest=replace(model.manifest, constraints={}))
     greedy, edmonds, eisner = (
         [
             [word.head for word in sentence.words]
-            for sentence in headwise.load(decoder=decoder).parse_tokens(salad).sentences
+            for sentence in headwise.Parser(
+                Engine(free, EngineSettings(decoder=decoder))
+            ).parse_tokens(salad)
         ]
         for decoder in ("greedy", "edmonds", "eisner")
     )

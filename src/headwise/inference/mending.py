@@ -14,6 +14,8 @@ from headwise.model.batching import Layout
 # They bound the work on a sentence that is no language at all. A new head can cause new faults,
 # so the last mends only change relations.
 MOST_MENDS, MOST_MOVES = 12, 6
+# In a longer sentence no head moves, since decoding it again takes too long.
+MOST_WORDS = 200
 # Beside the head that it has, a word is tried under so many of its likeliest.
 HEADS_TRIED = 3
 # How far the heads that a word must not take are put below the one that it should.
@@ -36,6 +38,7 @@ class Draft(NamedTuple):
 
 def mend(draft: Draft, checker: Checker, labeller: Labeller, moves: int = MOST_MOVES) -> None:
     layout = Layout.of([len(draft.heads)], root=True)
+    moves *= len(draft.heads) <= MOST_WORDS
     for turn in range(MOST_MENDS):
         faulty = np.flatnonzero(checker.faults(draft.heads, draft.labels, layout))[:MOST_MENDS]
         if not (len(faulty) and _mend_one(draft, faulty, checker, labeller, turn < moves)):

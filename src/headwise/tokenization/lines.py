@@ -57,8 +57,12 @@ def _breaks(text: str, cut_off: bool) -> Iterator[tuple[int, int]]:
     )
     if is_wrapped and cut_off:
         fullness[0] = np.inf
-    for line, size, word, share in zip(lines, lengths, words, fullness, strict=False):
+    for line, size, below, word, share in zip(
+        lines, lengths, lengths[1:], words, fullness, strict=False
+    ):
         forced = share > (NEARLY_FULL if word[0].islower() else 1)
-        if not (is_wrapped and forced) or _MARKER.fullmatch(word):
+        # No heading stands over a full line that begins in lower case.
+        runs_on = word[0].islower() and below >= NARROWEST_WRAPPING
+        if not ((is_wrapped and forced) or runs_on) or _MARKER.fullmatch(word):
             kind = bisect_right(_FULLNESS, share) * (len(_LENGTHS) + 1)
             yield line.end(), FIRST_LINE_BREAK + kind + bisect_right(_LENGTHS, size)
