@@ -69,12 +69,14 @@ def main():
     arguments.add_argument("--rounds", type=int, default=5)
     arguments.add_argument("--words", type=int, default=40_000, help="between spaces, each round")
     arguments.add_argument("--spacy-python")
+    arguments.add_argument("--no-udpipe", action="store_true", help="it must first be trained")
     options = arguments.parse_args()
     systems = {
         "headwise": (sys.executable, options.model),
         "spaCy": (options.spacy_python or spacy_python(), "en_core_web_sm"),
-        "UDPipe 1": (sys.executable, udpipe_model()),
     }
+    if not options.no_udpipe:
+        systems["UDPipe 1"] = (sys.executable, udpipe_model())
     parser, results = headwise.load(options.model), defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as folder:
         for number in range(1, options.rounds + 1):

@@ -41,6 +41,7 @@ from headwise.model.folder import (
 from headwise.model.lemma_evidence import LemmaEvidence
 from headwise.model.lemmas import learn_dictionary, words_with_own_lemmas
 from headwise.training.data.lemmas import learn_evidence
+from headwise.training.data.privacy import without_personal_data
 from headwise.training.data.texts import RawText
 from headwise.training.export.calibration import fit_calibration
 from headwise.training.export.finish import assessed
@@ -60,7 +61,7 @@ FIRST_ROUND = {
     "sentences.epochs": 1,
 }
 SECOND_ROUND = FIRST_ROUND | {"epochs": 1, "distill.passes": 6, "distill.learning_rate": 0.0012}
-BANDS, FIRST_ROUND_SHARE = 5, 0.5
+BANDS, FIRST_ROUND_SHARE = 5, 0.3
 # On EWT's dev alone, confidences come out too high for other text.
 CALIBRATION = ["eslspok-dev", "childes-dev"]
 CREDITS = [
@@ -118,7 +119,7 @@ def lemmas(_):
 
 
 def with_lemmas(model, dictionary, evidence):
-    vocabulary = replace(model.vocabulary(), lemmas=dictionary).to_json()
+    vocabulary = without_personal_data(replace(model.vocabulary(), lemmas=dictionary)).to_json()
     return with_files(model, {VOCABULARY: vocabulary, LEMMA_EVIDENCE: evidence})
 
 
@@ -169,7 +170,8 @@ def averaged(model, share):
 @stage
 def english(_):
     dev = list(headwise.read(DEV))
-    model = assessed(averaged(equipped(second_round()), FIRST_ROUND_SHARE), dev, 1, {})
+    # Eisner gains 0.1 LAS on dev, but takes a sixth more time, and no arcs could cross.
+    model = assessed(averaged(equipped(second_round()), FIRST_ROUND_SHARE), dev, 1, {}, ["edmonds"])
     selector = Engine(model, EngineSettings(threads=1)).selector
     calibration = fit_calibration(selector, dev + other_gold(CALIBRATION))
     manifest = replace(

@@ -12,12 +12,17 @@ from headwise.training.networks.initial import fast_network_of
 from headwise.training.stages.dev_scores import score_network
 
 
+def assert_at_least(scores, **floors):
+    """Each floor is 0.3 under the model's score."""
+    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
+
+
 def test_from_gold_words(tmp_path):
     gold = shared_file("treebanks", "en_ewt-test.conllu")
     rows = (line.split("\t") for line in gold.read_text(encoding="utf-8").splitlines())
     blank = "".join("\t".join(row[:2] + ["_"] * len(row[2:])) + "\n" for row in rows)
     run("parse", "--from", "conllu", "-o", tmp_path / "out", input=blank)
-    assert official_scores(gold, tmp_path / "out")["las"] >= 90.12
+    assert_at_least(official_scores(gold, tmp_path / "out"), las=90.36, lemmas=97.68)
 
 
 def test_from_raw_text(tmp_path):
@@ -26,8 +31,8 @@ def test_from_raw_text(tmp_path):
     text = "\n\n".join(" ".join(sentence.text for sentence in group) for group in paragraphs)
     run("parse", "-o", tmp_path / "out", input=text)
     scores = official_scores(gold, tmp_path / "out")
-    floors = {"words": 98.7, "sentences": 85, "upos": 94.5, "ufeats": 95, "lemmas": 96, "las": 85}
-    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
+    assert_at_least(scores, words=98.79, sentences=89.6, upos=96.26, ufeats=96.64)
+    assert_at_least(scores, lemmas=96.9, las=88.33)
     assert headwise.evaluate(gold, tmp_path / "out").mlas == pytest.approx(scores["mlas"])
     command = [BIN / "udvalidate", "--lang", "en", "--level", "2", tmp_path / "out"]
     result = subprocess.run(command, capture_output=True, text=True)

@@ -7,7 +7,7 @@ _ADDRESS = re.compile(
     r"|\w\.(?:com|org|net|edu|gov|mil|info|biz|io|(?:co|ac|org)\.[a-z]{2})\b",
     re.IGNORECASE,
 )
-_PHONE_NUMBER = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|\d{3}/\d{3}-\d")
+_PHONE_NUMBER = re.compile(r"\d(?:[ ().-]{0,2}\d){6}|\d{3}[-/]\d{3}")
 
 
 def is_personal(text: str) -> bool:

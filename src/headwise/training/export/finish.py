@@ -47,12 +47,15 @@ def finish(
 
 
 def assessed(
-    model: Model, dev: Sequence[Sentence], threads: int | None, scores: dict[str, Scores]
+    model: Model,
+    dev: Sequence[Sentence],
+    threads: int | None,
+    scores: dict[str, Scores],
+    decoders: Sequence[str] = ("edmonds", "eisner"),
 ) -> Model:
     """With its decoder chosen, its confidences calibrated, and its dev scores after these."""
     engines = {
-        name: Engine(model, EngineSettings(threads=threads, decoder=name))
-        for name in ("edmonds", "eisner")
+        name: Engine(model, EngineSettings(threads=threads, decoder=name)) for name in decoders
     }
     parsers = {name: Parser(engine) for name, engine in engines.items()}
     by_decoder = {name: score_dev(dev, parser.annotate(dev)) for name, parser in parsers.items()}
