@@ -5,7 +5,7 @@ from typing import TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-MOST_ENTRIES = 50_000
+MOST_ENTRIES = 25_000
 LONGEST_FORM = 40
 
 
