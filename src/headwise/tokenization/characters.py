@@ -21,8 +21,8 @@ REACH = 2
 _ODD_SEPARATOR = re.compile(rf"{COLOUR_CODE.pattern}|(?! )[{SEPARATORS}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+(?:.[^\x00-\x7f]+)*.?", re.DOTALL)
 _LONGEST_SPELLING, _LONGEST_CLUSTER = 3, 64
-# So long a run of so few different characters is no language, and stays whole.
-_LONG_CHUNK, _FEWEST_CHARACTERS = 2000, 32
+# So long a run of so few different characters and letters is no language, and stays whole.
+_LONG_CHUNK, _FEWEST_CHARACTERS, _FEWEST_LETTERS = 2000, 32, 8
 _SPACE = ord(" ")
 
 # All grams are hashed at once. A step says which grams take in one more value, and from which
@@ -76,7 +76,9 @@ def read_characters(texts: Sequence[str], whole_chunks: Container[str]) -> Chara
     lengths = np.fromiter(map(len, chunks), np.int64)
     in_doubt = ~np.fromiter(map(whole_chunks.__contains__, chunks), bool) & (lengths > 1)
     for index in np.flatnonzero(lengths > _LONG_CHUNK).tolist():
-        in_doubt[index] = len(set(chunks[index])) >= _FEWEST_CHARACTERS
+        kinds = set(chunks[index])
+        letters = sum(map(str.isalpha, kinds))
+        in_doubt[index] = len(kinds) >= _FEWEST_CHARACTERS or letters >= _FEWEST_LETTERS
     doubtful = np.nonzero(in_doubt.repeat(lengths))[0]
 
     ends_cluster = starts[visible] != starts[visible + 1]
