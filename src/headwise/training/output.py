@@ -54,7 +54,7 @@ def is_finished(job: Job, recipe: dict[str, Any], sources: Sequence[dict[str, An
 
 
 def resumes_format_1(job: Job) -> bool:
-    """Such a run goes on with the settings that the recipes had then."""
+    """Such a run goes on with the recipes and the held-out dev sentences of then."""
     if job.resume and _has_run(job):
         return not (job.output / CHECKPOINTS / FORMAT_FILE).exists()
     finished = job.resume and not job.overwrite and has_model(job.output)

@@ -47,7 +47,6 @@ from headwise.training.output import (
     resumes_format_1,
 )
 from headwise.training.recipes import PaperRecipe, Recipe, load_recipe, settings_of
-from headwise.training.stages.checkpoint import stored_fingerprints
 from headwise.training.stages.loop import Trainer
 from headwise.training.stages.sequence import Training
 
@@ -56,8 +55,6 @@ log = logging.getLogger(__name__)
 TRAINING_PER_SCORING = 4
 # Words a second, with every pass that finishing makes over dev.
 FINISHING_SPEED = {"fast": 2000, "paper": 800, "accurate": 100}
-# Ends a fingerprint, unless the run began when dev was held out by position.
-BY_TEXT = "-by-text"
 Sources = list[dict[str, Any]]
 
 
@@ -118,7 +115,7 @@ def run(job: Job, on_step: OnStep, started: float) -> None:
 
 def _treebank(job: Job, recipe: Recipe, initial: Model | None) -> Treebank:
     column = recipe.tag_column if isinstance(recipe, PaperRecipe) else None
-    hold_out = hold_out_by_position if _began_by_position(job) else hold_out_by_text
+    hold_out = hold_out_by_position if resumes_format_1(job) else hold_out_by_text
     treebank = load_treebank(job.train, job.dev, job.encoding, column, hold_out)
     if initial:
         fill_absent_tags(initial, treebank.train)
@@ -185,12 +182,7 @@ def _fingerprint(
     digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode())
     if pretrained:
         digest.update(pretrained.table.tobytes())
-    return digest.hexdigest() + ("" if _began_by_position(job) else BY_TEXT)
-
-
-def _began_by_position(job: Job) -> bool:
-    stored = stored_fingerprints(job.output / CHECKPOINTS) if job.resume else []
-    return any(not fingerprint.endswith(BY_TEXT) for fingerprint in stored)
+    return digest.hexdigest()
 
 
 def _training_seconds(job: Job, recipe: Recipe, dev_words: int) -> float:

@@ -1,7 +1,6 @@
 """A stage's state on disk: tensors in safetensors, and the rest as JSON in its header."""
 
 import json
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -26,15 +25,6 @@ class Position:
     scores_since_best: int = 0
     seconds: float = 0.0
     diverged: bool = False
-
-
-def stored_fingerprints(folder: Path) -> list[str]:
-    """Of the checkpoints that can be read. `restore` speaks of the others."""
-    found = []
-    for path in folder.glob("*.safetensors"):
-        with suppress(SafetensorError, KeyError, ValueError), safe_open(path, "pt") as file:
-            found.append(str(json.loads((file.metadata() or {})["headwise"])["fingerprint"]))
-    return found
 
 
 @dataclass
