@@ -1,6 +1,5 @@
 """Passages to words, each with the odds that a sentence ends after it."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,17 +10,16 @@ from headwise.tokenization.characters import codes_of
 from headwise.tokenization.cues import CueReader
 from headwise.tokenization.lines import gaps_with_lines
 from headwise.tokenization.passages import Passage
+from headwise.tokenization.quotes import place_ends_by_quotes
 from headwise.tokenization.scoring import Scorer, score_sequences
 from headwise.tokenization.tokenizer import Tokenizer
-from headwise.tokenization.tokens import NO_SPACE, SPACE, Indices, Tokens, joined
+from headwise.tokenization.tokens import NO_END, NO_SPACE, SPACE, Indices, Tokens, joined
 
 # What the sentence network says of a token.
 GOES_ON, ENDS_SENTENCE, KEEPS_STOP = range(3)
 LONGEST_STEM = 12
 # The network reads so many tokens on either side of one that is in doubt.
 REACH = 2
-_SURE = -30
-_WIDE_END_IN_QUOTES = re.compile(r"([。！？](?=[”’“‘])[”’]*+)[“‘]*+(?=\w)")
 
 
 class Reader:
@@ -40,9 +38,9 @@ class Reader:
         read, counts = tokens_to_read(tokens, gaps)
         features = self._cues.features([tokens.forms[at] for at in read.tolist()], gaps[read])
         goes_on, ends, keeps_stop = score_sequences(self._network, features, counts).T
-        tokens.odds[:] = _SURE
+        tokens.odds[:] = NO_END
         tokens.odds[read] = ends - np.logaddexp(goes_on, keeps_stop)
-        _end_between_quotes(tokens)
+        place_ends_by_quotes(tokens)
         keeps = np.zeros(len(gaps), bool)
         keeps[read] = (keeps_stop > goes_on) & (gaps[read] == NO_SPACE)
         keeps[tokens.bounds[1:] - 1] = False
@@ -57,15 +55,6 @@ class Reader:
             tokens.respell(joined(typed))
         tokens.split_multiwords()
         return tokens
-
-
-def _end_between_quotes(tokens: Tokens) -> None:
-    """Without spaces, only its shape tells which sentence a quote is of. The network sees none."""
-    for match in () if tokens.text.isascii() else _WIDE_END_IN_QUOTES.finditer(tokens.text):
-        first, end, last = tokens.ends.searchsorted([match.start() + 1, match.end(1), match.end()])
-        likeliest = tokens.odds[first : last + 1].max()
-        tokens.odds[first : last + 1] = _SURE
-        tokens.odds[end] = likeliest
 
 
 def tokens_to_read(tokens: Tokens, gaps: Indices) -> tuple[Indices, list[int]]:

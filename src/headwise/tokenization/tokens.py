@@ -12,6 +12,8 @@ from headwise.tokenization.multiwords import Multiword
 
 # What follows a word.
 SAME_TOKEN, NO_SPACE, SPACE, PARAGRAPH_END = range(4)
+# The odds of a sentence end where there surely is none.
+NO_END = -30
 Indices = NDArray[np.int64]
 
 
