@@ -74,6 +74,7 @@ PORTUGUESE = [
     "ver-se-ia=veria/VERB+se/PRON guarda-chuva no=em/ADP+o/DET",
     tagged("fazer diria faria veria vender comer trata", "VERB"),
 ]
+NOS = ["nos=em/ADP+os/DET nos=em/ADP+os/DET nos/PRON chuva guarda fala-se=fala/VERB+se/PRON"]
 ITALIAN = [
     "darglielo=dar/VERB+glie/PRON+lo/PRON farlo=far/VERB+lo/PRON vederla=veder/VERB+la/PRON",
     "dirlo=dir/VERB+lo/PRON dell'=di/ADP+l'/DET cielo tavolo scuola",
@@ -98,6 +99,8 @@ FRENCH = ["au=à/ADP+le/DET du=de/ADP+le/DET auquel=à/ADP+lequel/PRON"]
         (SPANISH, "hablaros tomaros", "comeros", "comer os"),
         (PORTUGUESE, "", "fazê-lo dir-se-ia Fala-se", "fazer lo diria se Fala se"),
         (PORTUGUESE, "", "guarda-sol -se no nº", "guarda-sol -se em o nº"),
+        (PORTUGUESE + NOS, "diria-nos faria-nos", "veria-nos nos", "veria nos em os"),
+        (PORTUGUESE + NOS, "chuva-nos guarda-nos", "veria-nos", "veria-nos"),
         (ITALIAN, "", "dirglielo dell' Dell’", "dir glie lo di l' Di l’"),
         (GERMAN, "", "Zum durchs unterm", "Zu dem durch das unter dem"),
         (GERMAN, "", "aus Raum Kinos", "aus Raum Kinos"),

@@ -98,24 +98,29 @@ def _unseen_tails(
     evidence: Evidence,
 ) -> Iterator[tuple[str, str]]:
     """Words that raw text attaches to the treebank's stems, each with a tail that it resembles."""
-    known, followed = set[str]().union(*stems.values()), defaultdict(set)
-    for token in evidence.raw:
-        for size in range(1, len(token)):
-            if token[:size] in known:
-                followed[token[size:]].add(token[:size])
     of_group = defaultdict[str, set[str]](set)
     example = {group: tail for tail, group in groups.items()}
     for tail, own in stems.items():
         of_group[groups[tail]] |= own
+    known, followed = set[str]().union(*stems.values()), defaultdict(set)
+    for group, own in of_group.items():
+        if group[0] == "-":  # No hyphen follows a stem by chance, so any word of its kind counts.
+            tags = Counter(evidence.tags[stem] for stem in sorted(own) if stem in evidence.tags)
+            usual = max(tags, key=tags.__getitem__, default=None)
+            own.update(word for word, tag in evidence.tags.items() if tag == usual)
+    for token in evidence.raw:
+        for size in range(1, len(token)):
+            if token[:size] in known or (token[size] == "-" and token[:size] in evidence.tags):
+                followed[token[size:]].add(token[:size])
     for tail, own in followed.items():
         word = tail.lstrip(JOINERS)
-        if tail in groups or not word.isalpha() or len(entries.get(word, ())) > 1:
+        if tail in groups or not word.isalpha():
             continue
         group, is_new = _group(tail, word, evidence), evidence.tag_of(word) == UNSET
         telling = [stem for stem in own & of_group[group] if len(stem + tail) >= TELLING_LENGTH]
         if len(telling) > 1 and not is_new:
             yield tail, example[group]
-        elif is_new and word in evidence.raw:
+        elif is_new and word in evidence.raw and len(entries.get(word, ())) < 2:
             # A longer form of a clitic, as the Czech `byste` is of `by`.
             for like in (tail[:size] for size in range(2, len(tail))):
                 if like in stems and 2 * len(own & stems[like]) > len(stems[like]):
