@@ -7,7 +7,7 @@ import pytest
 import headwise
 from headwise.tokenization.reader import ENDS_SENTENCE, GOES_ON, KEEPS_STOP
 from headwise.training.data.boundaries.gold import GoldToken
-from headwise.training.data.boundaries.marks import cut_alike, marked_words
+from headwise.training.data.boundaries.marks import cut_alike, hyphened_pronouns, marked_words
 from headwise.training.data.boundaries.ordinals import Ordinals
 
 
@@ -55,6 +55,22 @@ def test_scores_ranges_and_initials_follow_the_treebank(text, kept):
 def test_compounds_follow_the_treebank(text, kept):
     forms = [form for form in made_up_forms(text) if len(form) > 2 and form[0].isalpha()]
     assert set("".join(forms)) & set("-/") == set(kept)
+
+
+def test_units_and_dots_follow_the_treebank():
+    assert {"%", "..."} <= made_up_forms("il pleut …")
+    assert not {"%", "..."} & made_up_forms("zo'n 10% meer|.|.|.")
+
+
+@pytest.mark.parametrize("hyphen", ["-", ""])
+def test_all_pronouns_keep_their_hyphen_if_some_do(hyphen):
+    tied = [f"{hyphen}{form}/PRON" for form in ("il", "on", "t-il")]
+    words = (word.split("/") for word in ["dit/VERB", "elle/PRON", "Aix/PROPN", *tied])
+    rows = (f"{id}\t{form}\t_\t{upos}" + "\t_" * 6 for id, (form, upos) in enumerate(words, 1))
+    examples = hyphened_pronouns([*headwise.loads("\n".join(rows))] * 500)
+    found = {"|".join(token.form for token in example) for example in examples}
+    wanted = {"dit|-elle", "dit|-t-elle", "dit|-t-on", "Aix-on-Aix"}
+    assert found >= wanted if hyphen else not found
 
 
 def test_other_treebanks_teach_no_cut_that_the_first_contradicts():

@@ -20,7 +20,7 @@ from headwise.training.data.boundaries.gold import (
 )
 from headwise.training.data.boundaries.items import QUOTES, Items, final_mark
 from headwise.training.data.boundaries.layouts import laid_out
-from headwise.training.data.boundaries.marks import cut_alike, marked_words
+from headwise.training.data.boundaries.marks import cut_alike, hyphened_pronouns, marked_words
 from headwise.training.data.boundaries.ordinals import Ordinals
 from headwise.training.data.boundaries.silver import Labeller
 from headwise.training.data.boundaries.usage import Usage
@@ -76,6 +76,7 @@ class Corpus:
         if self.is_unspaced or not self._texts:
             return []
         examples = marked_words(RunningText(self._first).as_given())
+        examples += hyphened_pronouns(self.sentences)
         return [spelled(example, cut_stops=True) for example in examples]
 
     @cached_property

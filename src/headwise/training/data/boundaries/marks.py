@@ -19,12 +19,15 @@ SHORTEST_PART = 4
 # A mark that so many tokens start or end with, as in the Italian `dell'`, is left to the treebank.
 ATTACHED = 3
 OPENING, CLOSING, FINAL = '""\'([', '""\')]', ",,.:;?!"
+UNITS, WITH_UNIT = "%%%€", 0.15
 # Between digits. Where the treebank has none of a kind, the first stay inside the token.
 JOINING, PARTING = "..,,:", "/-"
 # Between digits, between initials as in `d.h.`, or between words.
 _INNER = regex.compile(
     r"(?<=\d)[.,:/-](?=\d)|(?<=\b\p{L})\.(?=\p{L}\b)|(?<=\p{L}{2})[/-](?=\p{L}{2})"
 )
+# The tie may have a letter of its own, as in `a-t-il`. Only the commonest pronouns are ever tied.
+_TIED, PRONOUNS = regex.compile(r"(-(?:\p{L}-)?)(\p{L}+)"), 30
 
 
 def marked_words(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
@@ -34,12 +37,17 @@ def marked_words(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
     opening = [mark for mark in OPENING if firsts[mark] < ATTACHED]
     closing = [mark for mark in CLOSING if lasts[mark] < ATTACHED]
     final = [mark for mark in FINAL if mark == "." or lasts[mark] < ATTACHED]
+    # Some treebanks make three tokens of it.
+    final += ["..."] * any(plain(token.form) == "..." for token in tokens)
+    units = [unit for unit in UNITS if lasts[unit] < ATTACHED]
     words = [token for token in tokens if token.form.isalpha()]
     parts = [word.form for word in words if len(word.form) >= SHORTEST_PART]
     random, examples, cuts = Random(0), [], _cuts(tokens)
     for _ in range(min(MOST, max(FEWEST, int(SHARE * len(words))), len(words) // 2)):
         if (draw := random.random()) < NUMBERS:
             core = _number(cuts, random)
+            if units and random.random() < WITH_UNIT:
+                core.append(_token(random.choice(units)))
         elif draw < NUMBERS + INITIALS:
             letters = [word.form[0] for word in random.choices(words, k=random.choice((2, 2, 3)))]
             core = [*_joined(letters, ".", cuts["a."] > 0), _token(".")]
@@ -56,6 +64,29 @@ def marked_words(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
             after.reverse()
         after = [mark for mark in after if mark != core[-1].form]
         examples.append([*map(_token, before), *core, *map(_token, after)])
+    return examples
+
+
+def hyphened_pronouns(sentences: Sequence[Sentence]) -> list[Paragraph]:
+    """If some pronouns keep the hyphen that ties them to a verb, as in `dit-il`, then all do."""
+    words = [word for sentence in sentences for word in sentence.words]
+    verbs = [word.form for word in words if word.upos in ("VERB", "AUX") and word.form.isalpha()]
+    forms = Counter(plain(word.form).lower() for word in words if word.upos == "PRON")
+    tied = [match for form in forms if (match := _TIED.fullmatch(form))]
+    if len(tied) < ATTACHED or not verbs:
+        return []
+    ties = [match[1] for match in tied]
+    pronouns = [match[2] for match in tied]
+    pronouns += [form for form, _ in forms.most_common(PRONOUNS) if form.isalpha()]
+    names = [word.form for word in words if word.upos == "PROPN" and word.form.isalpha()] or verbs
+    random, examples = Random(0), []
+    for _ in range(min(FEWEST // 2, len(verbs))):
+        verb = random.choice(verbs)
+        pieces = [verb.capitalize() if random.random() < 0.2 else verb]
+        pieces += [random.choice(ties) + random.choice(pronouns), *random.choice(["", "", *FINAL])]
+        if random.random() < COMPOUNDS:  # As in `Aix-en-Provence`.
+            pieces = [f"{random.choice(names)}-{random.choice(pronouns)}-{random.choice(names)}"]
+        examples.append(list(map(_token, pieces)))
     return examples
 
 
