@@ -47,6 +47,8 @@ def evidence():
         ("rose", MANY, SAME, "ris"),
         ("tralis", ONE, DROP_S, "tralis"),
         ("Agnes", NAME, DROP_S, "Agnes"),
+        ("Nº", ONE, SAME, "nº"),
+        ("km²", MANY, SAME, "km²"),
         ("12,500", NUMBER, SAME, "12500"),
         ("7,5", NUMBER, SAME, "7,5"),
         ("https://example.org/As", MANY, DROP_S, "https://example.org/As"),

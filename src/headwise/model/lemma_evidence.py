@@ -11,7 +11,7 @@ from headwise.errors import ModelError
 from headwise.model.folder import LEMMA_EVIDENCE, Model
 from headwise.model.lemmas import CASINGS, LemmaRule
 from headwise.model.privacy import is_personal
-from headwise.model.spelling import plain
+from headwise.model.spelling import RAISED, plain
 from headwise.model.vocabulary import Tag
 
 # In place of a UPOS: the words of the raw text that are no known lemma.
@@ -74,6 +74,8 @@ class LemmaEvidence:
             return form
         if habits.keeps_capitals and best.casing == "lower":
             best = best._replace(casing="keep")
+        if not form.isascii() and RAISED.search(form):
+            return CASINGS[best.casing](form)
         others = (rules[id] for id in habits.rules if id < len(rules))
         lemma = self._choose(form, tag[0], habits.uninflected, best, others)
         for mark in habits.separators:

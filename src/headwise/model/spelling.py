@@ -18,6 +18,8 @@ _PLAIN = str.maketrans(
         **dict.fromkeys(INVISIBLE_MARKS + "\ufe0e\ufe0f", ""),
     }
 )
+# The plain spelling of `nº` is `no`, but it is another word.
+RAISED = regex.compile(r"\p{Decomposition_Type=Super}")
 _END = 500
 _DIGIT = re.compile(r"\d")
 _REPEATS = re.compile(r"(.)\1\1+", re.DOTALL)

@@ -3,15 +3,11 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
-import regex
-
-from headwise.model.spelling import graphemes, plain
+from headwise.model.spelling import RAISED, graphemes, plain
 from headwise.model.vocabulary import Vocabulary
 from headwise.tokenization.clitics import Rewriter
 
 MOST_WORDS = 8
-# The plain spelling of `nº` is `no`, but it is another word.
-_RAISED = regex.compile(r"(?=\p{L})\p{Decomposition_Type=Super}")
 # A word's form, and its span within the token.
 Part = tuple[str, int, int]
 
@@ -43,7 +39,7 @@ class Multiwords:
         words = self._dictionary.get(key)
         if not words and self._rewriter:
             words = self._rewriter.words(key, form[0].isupper())
-        if words and not form.isascii() and _RAISED.search(form):
+        if words and not form.isascii() and RAISED.search(form):
             words = None
         if (words or cuts) and len(parts := parts_of(form, words, cuts or [])) > 1:
             form = Multiword(form)
