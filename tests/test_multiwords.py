@@ -166,6 +166,12 @@ def test_the_first_treebank_has_its_way(learn):
     )
 
 
+def test_only_the_first_treebank_adds_letters_to_a_stem(learn):
+    dialect = [f"{stem}lo={stem}r/VERB+lo/PRON" for stem in ("ve", "busca", "deja", "lleva")]
+    assert words_of(learn(SPANISH, dialect), "velo cantase cantarse") == "velo cantase cantar se"
+    assert words_of(learn(dialect, SPANISH), "velo cantalo") == "ver lo cantar lo"
+
+
 def test_several_languages_share_only_a_dictionary(learn):
     vocabulary = learn(GERMAN, SPANISH, names=("de_one", "es_two"))
     assert words_of(vocabulary, "zum comerlo durchs") == "zu dem comer lo durchs"

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
+import regex
+
 from headwise.model.spelling import plain
 from headwise.tokenization.cues import ABBREVIATION, OFTEN_ABBREVIATION, TITLE
 from headwise.tokenization.reader import ENDS_SENTENCE, GOES_ON, KEEPS_STOP
@@ -18,6 +20,8 @@ SHORT = 4
 # As a share of all words.
 FREQUENT_STARTER = 2e-4
 _ABBREVIATIONS = (TITLE, ABBREVIATION, OFTEN_ABBREVIATION)
+# The second letter may also be a word that opens sentences.
+_INITIALS = regex.compile(r"\p{Lu}\.\p{Lu}\.")
 
 
 class Labeller:
@@ -65,6 +69,11 @@ class Labeller:
         use = self._use_of(stem_key(stem)) if stem else ""
         word = plain(next((form for form in following if not _opens(form)), following[0]))
         is_quoted = not is_final(marks[-1]) and marks[0] != "."
+        # A dash may part speech from its speaker, as a closing quote does.
+        if word[0].islower() and marks[0] != "." and plain(following[0])[0] == "-":
+            return GOES_ON
+        if _INITIALS.match("".join([stem, *marks, *following])):
+            return GOES_ON
         if plain(marks[0]).startswith(".."):
             return IGNORED
         if word[0] in ",;:":

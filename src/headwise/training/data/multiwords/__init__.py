@@ -19,6 +19,7 @@ from headwise.training.data.multiwords.readings import (
     reconciled,
     several,
 )
+from headwise.training.data.multiwords.tails import without_foreign_additions
 
 
 def learn_multiwords(
@@ -45,6 +46,7 @@ def with_multiwords(
     evidence = Evidence(gold, paragraphs)
     if others:
         entries |= _respelled(entries, commonest(first), evidence)
+        entries = without_foreign_additions(entries, commonest(first))
     clitics = learn_clitics(entries, evidence, initial.clitics)
     ambiguous = {key: tuple(initial.multiwords[key]) for key in initial.split_contexts}
     ambiguous |= ambiguous_tokens(readings)

@@ -50,6 +50,22 @@ def _marks(word: str) -> set[str]:
     return set(filter(unicodedata.combining, unicodedata.normalize("NFD", word)))
 
 
+def without_foreign_additions(
+    entries: Mapping[str, Words], first: Mapping[str, Words]
+) -> dict[str, Words]:
+    """Only the first treebank may add letters to a stem, which fits any word.
+
+    A dialect's `velo` for `verlo` would otherwise make `ver` and `las` of `velas`.
+    """
+
+    def added(key: str, words: Words) -> str:
+        analysis = _analyse(key, words) if len(words) > 1 else None
+        return analysis.change[2] if analysis and not any(analysis.change[:2]) else ""
+
+    allowed = {"", *starmap(added, first.items())}
+    return {key: words for key, words in entries.items() if added(key, words) in allowed}
+
+
 def learn_tails(entries: Mapping[str, Words], evidence: Evidence) -> dict[str, Tail]:
     """Tails of one UPOS, joined in one way, share their hosts and changes."""
     analyses = {
