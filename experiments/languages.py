@@ -32,8 +32,10 @@ def sentences_in(files):
 def dev_sample(dev, folder):
     sentences, path = sentences_in([dev]), folder.with_name(f"{folder.name}-dev.conllu")
     step = math.ceil(count_words(sentences) / DEV_WORDS[folder.name])
+    if step == 1:
+        return dev
     headwise.write(sentences[::step], path)
-    return path if step > 1 else dev
+    return path
 
 
 def adaptation(train, words, folder):

@@ -4,11 +4,15 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 from helpers import ROOT, toy_treebank
 from test_accurate import build_encoder
 
 import headwise
+from headwise.inference.engine import Engine, EngineSettings
+from headwise.inference.parser import Parser
+from headwise.model.folder import VOCABULARY, read_model
 from headwise.training.data.treebank import raw_text
 
 TREEBANKS = """\
@@ -58,3 +62,24 @@ def test_one_command_makes_a_package_of_ones_own_language(tmp_path):
     assert all(part in card for part in (f"{las:.2f}", "The toy's makers", "Its novelists"))
     assert "UD_Closed" not in card
     assert "our model en" in card
+
+
+def test_trimming_only_drops_the_rows_of_the_words_that_it_drops(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "experiments")
+    import language_size
+
+    whole = read_model(ROOT / "models" / "de" / "headwise_de")
+    limit = sum(map(len, whole.files.values())) - 50_000
+    monkeypatch.setattr(language_size, "MOST_BYTES", limit)
+    small = language_size.trimmed(whole)
+    assert limit - 50_000 < sum(map(len, small.files.values())) <= limit
+
+    words = whole.vocabulary().words
+    text = f"Wir gehen heute zum Bahnhof. {' '.join(words[-10:])}"
+    with_all_rows = replace(whole, files=whole.files | {VOCABULARY: small.files[VOCABULARY]})
+    before, after, wanted = (
+        [word.confidence for sentence in parser.parse(text).sentences for word in sentence]
+        for model in (whole, small, with_all_rows)
+        for parser in [Parser(Engine(model, EngineSettings(threads=1)))]
+    )
+    assert after == wanted != before
