@@ -71,7 +71,7 @@ From raw text, by the rules of the CoNLL 2018 shared task. Nothing was chosen on
 ## The teacher's data
 
 The teacher is XLM-R base (Conneau et al. 2020, MIT licence). Before it was adapted to this language
-it also learned from these treebanks of Universal Dependencies:
+it was also trained or checked on these treebanks of Universal Dependencies:
 
 {others}
 """

@@ -24,6 +24,13 @@ CASES = {
         "Der 1. FC Köln gewann 3:1 um 20.15 Uhr|, d.h. vor 1.250 Zuschauern|.",
         "»|Was heißt ‚|Heimat|‘|?|«|, fragte sie|.",
     ],
+    "es": [
+        "El Sr. García y la Dra. López llegaron a EE. UU. el 3 de octubre|. ¦ Él no volvió|.",
+        "¿|Quieres dármelo=dar+me+lo|? ¦ ¡|Dámelo=Da+me+lo ahora|! ¦ Vamos al=a+el parque|.",
+        "Dijo|: «|Subió un 16,5 % hasta los 1.250 euros|»|. ¦ Vive en el 3.º piso|, n.º 12|.",
+        "—|¿|Vienes|? —|preguntó ella|. ¦ Trabaja en I. A. desde 2020|.",
+        "Pidió que lo intentase antes de apagar las velas e irse=ir+se|.",
+    ],
     "ja": [
         "2020|年|10|月|3|日|、|田中|さん|は|「|明日|は|雨|が|降る|でしょう|。|」|と|言っ|た|。",
         "本当|です|か|？¦私|は|行き|ませ|ん|でし|た|。",

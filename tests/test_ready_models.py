@@ -18,6 +18,7 @@ LANGUAGES = sorted(path.parent.name for path in (ROOT / "models").glob("*/pyproj
 FLOORS = {
     "cs_cac": 84.82,
     "de_gsd": 81.19,
+    "es_gsd": 85.70,
     "ja_gsd": 79.02,
     "nl_alpino": 84.90,
     "ru_gsd": 82.69,
