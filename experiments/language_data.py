@@ -11,6 +11,7 @@ from pathlib import Path
 from common import CACHE, data_folder, treebank_file
 
 import headwise
+from headwise.document import UNSET, Sentence
 from headwise.training.data.conventions import language_of, treebank_name
 from headwise.training.data.holding_out import hold_out_by_text
 
@@ -90,6 +91,9 @@ def gold_files(language):
 
 def split(language, lead):
     train, dev, test = (read_role(language, role) for role in ("train", "dev", "test"))
+    renamed = plan_of(language)["relations"]
+    for word in (word for own in train.values() for sentence in own for word in sentence.words):
+        word.deprel = renamed.get(word.deprel, word.deprel)
     dev = [sentence for sentences in dev.values() for sentence in sentences]
     if not dev:
         whole = train[lead]
@@ -101,3 +105,15 @@ def split(language, lead):
     unseen = {letters_of(sentence) for part in (dev, *test.values()) for sentence in part}
     kept = {name: [s for s in own if letters_of(s) not in unseen] for name, own in train.items()}
     return kept, dev
+
+
+def relatives_files(language):
+    """Each one's leading treebank, without the lemmas, features and multiword tokens."""
+    for relative in plan_of(language)["relatives"]:
+        trees = list(headwise.read(gold_files(relative)[0][0]))
+        for sentence in trees:
+            for word in sentence.words:
+                word.lemma = word.xpos = word.feats = UNSET
+        path = WORK / language / f"{language}_from{relative}-train.conllu"
+        headwise.write([Sentence(sentence.words) for sentence in trees], path)
+        yield path

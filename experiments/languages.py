@@ -10,7 +10,7 @@ import argparse
 import math
 
 from common import show_training
-from language_data import LICENCE, RECIPES, WORK, all_languages, plan_of
+from language_data import LICENCE, RECIPES, WORK, all_languages, plan_of, relatives_files
 from language_package import package_folder, write_package
 from language_text import chosen_texts, even_sample, folded_gold
 from language_words import cut_texts
@@ -57,6 +57,7 @@ def adapted_teacher(language):
     folder, (train, dev) = WORK / language / "teacher", folded_gold(language)
     if not has_model(folder):
         gold, plan = sentences_in(train), plan_of(language)
+        train = [*train, *relatives_files(language)]
         train, epochs = adaptation(train, plan["adapt_words"], folder.with_name("sample"))
         headwise.train(
             train,
