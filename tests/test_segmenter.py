@@ -100,6 +100,11 @@ def test_usage_tells_abbreviations_from_words_that_end_sentences():
     assert not usage.is_starter("Ort")
 
 
+def test_usage_has_no_word_that_is_only_part_of_an_address():
+    uses = Usage(["Frag @kimlee, (@bo) oder annlee@example.org heute"] * 5).word_uses()
+    assert sorted(" ".join(uses.values()).split()) == ["Frag", "heute", "oder"]
+
+
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("segmenter")

@@ -11,6 +11,7 @@ from math import log
 
 import regex
 
+from headwise.model.privacy import is_personal
 from headwise.model.spelling import plain
 from headwise.tokenization.cues import (
     ABBREVIATION,
@@ -46,7 +47,8 @@ class Usage:
         self.counts, self._stops, self._initial = Counter[str](), Counter[str](), Counter[str]()
         words = {}
         for chunk, count in chunks.items():
-            if match := _CHUNK.match(plain(chunk)):
+            # Without its `@`, a handle would pass for a word.
+            if not is_personal(chunk) and (match := _CHUNK.match(plain(chunk))):
                 word = words[chunk] = stem_key(match[1])
                 self.counts[word] += count
                 self._stops[word] += count * bool(match[2])
