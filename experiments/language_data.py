@@ -89,11 +89,16 @@ def gold_files(language):
     return sorted(files, key=lambda path: treebank_name(path.name) != lead), dev_file
 
 
+def rename_relations(language, sentences):
+    for pattern, relation in plan_of(language)["relations"]:
+        for match in list(headwise.search(pattern, sentences)):
+            match["D"].deprel = relation
+
+
 def split(language, lead):
     train, dev, test = (read_role(language, role) for role in ("train", "dev", "test"))
-    renamed = plan_of(language)["relations"]
-    for word in (word for own in train.values() for sentence in own for word in sentence.words):
-        word.deprel = renamed.get(word.deprel, word.deprel)
+    for sentences in train.values():
+        rename_relations(language, sentences)
     dev = [sentence for sentences in dev.values() for sentence in sentences]
     if not dev:
         whole = train[lead]

@@ -12,11 +12,13 @@ from language_text import text_sources, variants_of
 import headwise
 from headwise.model.card import METRICS, describe, table_lines
 from headwise.model.folder import CARD, VOCABULARY, checksum, read_model, write_model
-from headwise.model.lemmas import learn_dictionary, words_with_own_lemmas
+from headwise.model.lemmas import keys_of, learn_dictionary, words_with_own_lemmas
+from headwise.model.spelling import plain
 from headwise.training.data.treebank import raw_text
 from headwise.training.export.finish import assessed
 
 MODELS = Path(__file__).parent.parent / "models"
+TYPOGRAPHY = [*"«»“”„‘’–—…", "..."]
 PROJECT = """\
 [build-system]
 requires = ["hatchling>=1.27"]
@@ -102,10 +104,20 @@ def credits_of(language):
     return [*treebank_credits(language), *texts, *plan["credits"], lender]
 
 
+def lemmas_of_typed_marks(treebank):
+    """Else `«` would have the lemma of `"`, which is right only if the treebank says so."""
+    marks = [word for one in headwise.read(treebank) for word in one.words if word.upos == "PUNCT"]
+    if any(word.form != plain(word.form) == word.lemma for word in marks):
+        return {}
+    tags = sorted({word.xpos for word in marks})
+    return {keys_of(mark, "PUNCT", xpos)[0]: mark for mark in TYPOGRAPHY for xpos in tags}
+
+
 def finished(language, student):
     """With its credits, within its size, and able to read the variants of its characters."""
     model, (train, dev) = read_model(student), gold_files(language)
     vocabulary = model.vocabulary()
+    vocabulary = replace(vocabulary, lemmas=lemmas_of_typed_marks(train[0]) | vocabulary.lemmas)
     if variants := variants_of(language):
         # Lemmas are looked up as typed.
         words = (word for one in headwise.read(train[0]) for word in words_with_own_lemmas(one))

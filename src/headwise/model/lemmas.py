@@ -53,14 +53,14 @@ class LemmaRule(NamedTuple):
         return CASINGS[self.casing](self.new_prefix + form[start:end] + self.new_suffix).strip()
 
 
-def _keys(form: str, upos: str, xpos: str) -> tuple[str, str, str]:
+def keys_of(form: str, upos: str, xpos: str) -> tuple[str, str, str]:
     """From the most particular to the most general."""
     lower = plain(form).lower()
     return f"{form}\t{upos}\t{xpos}\t", f"{lower}\t{upos}\t{xpos}", f"{lower}\t{upos}"
 
 
 def look_up(dictionary: Mapping[str, str], form: str, upos: str, xpos: str) -> str | None:
-    typed, lower, general = _keys(form, upos, xpos)
+    typed, lower, general = keys_of(form, upos, xpos)
     return dictionary.get(typed) or dictionary.get(lower) or dictionary.get(general)
 
 
@@ -80,7 +80,7 @@ def learn_dictionary(words: Iterable[Word]) -> dict[str, str]:
     """The commonest lemma for each key, unless a more general key already gives it."""
     counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     for word in words:
-        keys = _keys(word.form, word.upos, word.xpos)
+        keys = keys_of(word.form, word.upos, word.xpos)
         for level in range(len(keys)):
             counts[keys[level:]][word.lemma] += 1
     commonest = {keys: lemmas.most_common(1)[0][0] for keys, lemmas in counts.items()}
