@@ -41,6 +41,13 @@ CASES = {
         "Zo'n prijs voor twee auto's is € 1.250,50|. ¦ ‘|Niets|,|’ zei de oud-minister|.",
         "De in- en uitgang staan op blz. 12 (|zie nr. 4|)|.",
     ],
+    "pt": [
+        "O Sr. Silva e a Dra. Costa chegaram ao=a+o Brasil em 1990|. ¦ Ele não voltou|.",
+        "Vou fazê-lo=fazer+lo amanhã|, disse-nos=disse+nos ela|.",
+        "Trata-se=Trata+se do=de+o guarda-chuva|. ¦ Mora no=em+o 3º andar|, nº 12|.",
+        "Disse|: «|Subiu 16,5|% para R$ 1.250,50|»|. ¦ Depois saiu (|ver pág. 45|)|.",
+        "— Você vem|? — perguntou o ex-presidente|. ¦ Ele nos viu nos=em+os jardins|.",
+    ],
     "ru": [
         "3 октября 1990 г. проф. А. С. Иванов сказал|: «|Это было начало|»|. ¦ Он ушёл|.",
         "В 19-м веке кто-то жил в г. Санкт-Петербурге на ул. Ленина|.",

@@ -21,6 +21,7 @@ FLOORS = {
     "es_gsd": 85.70,
     "ja_gsd": 79.02,
     "nl_alpino": 84.90,
+    "pt_bosque": 82.37,
     "ru_gsd": 82.69,
     "zh_gsd": 64.94,
     "zh_gsdsimp": 64.60,
