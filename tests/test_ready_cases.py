@@ -31,6 +31,12 @@ CASES = {
         "—|¿|Vienes|? —|preguntó ella|. ¦ Trabaja en I. A. desde 2020|.",
         "Pidió que lo intentase antes de apagar las velas e irse=ir+se|.",
     ],
+    "it": [
+        "Il sig. Rossi e la dott.ssa Bianchi arrivarono dall'=da+l'|Italia|. ¦ Lui non tornò|.",
+        "Voglio dirglielo=dir+glie+lo all’=a+l’|alba|, ma non c'|è un po' di tempo|.",
+        "Disse|: «|È salito del=di+il 16,5|% a 1.250 euro|»|. ¦ Poi uscì (|vedi pag. 45|)|.",
+        "— Vieni|? — chiese lei|. ¦ Il prof. Verdi abita al=a+il 3° piano|, n. 12|.",
+    ],
     "ja": [
         "2020|年|10|月|3|日|、|田中|さん|は|「|明日|は|雨|が|降る|でしょう|。|」|と|言っ|た|。",
         "本当|です|か|？¦私|は|行き|ませ|ん|でし|た|。",
