@@ -69,7 +69,7 @@ def test_all_pronouns_keep_their_hyphen_if_some_do(hyphen):
     rows = (f"{id}\t{form}\t_\t{upos}" + "\t_" * 6 for id, (form, upos) in enumerate(words, 1))
     examples = hyphened_pronouns([*headwise.loads("\n".join(rows))] * 500)
     found = {"|".join(token.form for token in example) for example in examples}
-    wanted = {"dit|-elle", "dit|-t-elle", "dit|-t-on", "Aix-on-Aix"}
+    wanted = {"dit|-elle", "dit|-t-elle", "dit|-t-on", "Aix-on-Aix", "Aix-dit"}
     assert found >= wanted if hyphen else not found
 
 

@@ -79,13 +79,17 @@ def hyphened_pronouns(sentences: Sequence[Sentence]) -> list[Paragraph]:
     pronouns = [match[2] for match in tied]
     pronouns += [form for form, _ in forms.most_common(PRONOUNS) if form.isalpha()]
     names = [word.form for word in words if word.upos == "PROPN" and word.form.isalpha()] or verbs
+    cut_off = {*pronouns, *(word.form[1:] for word in words if word.form[0] == "-")}
+    others = [w.form for w in words if w.form.isalpha() and w.form.lower() not in cut_off]
     random, examples = Random(0), []
     for _ in range(min(FEWEST // 2, len(verbs))):
         verb = random.choice(verbs)
         pieces = [verb.capitalize() if random.random() < 0.2 else verb]
         pieces += [random.choice(ties) + random.choice(pronouns), *random.choice(["", "", *FINAL])]
-        if random.random() < COMPOUNDS:  # As in `Aix-en-Provence`.
+        if (draw := random.random()) < COMPOUNDS:  # As in `Aix-en-Provence`.
             pieces = [f"{random.choice(names)}-{random.choice(pronouns)}-{random.choice(names)}"]
+        elif draw < 3 * COMPOUNDS and others:  # As in `sud-est`: no other word is cut off.
+            pieces = ["-".join(random.choices(others, k=2))]
         examples.append(list(map(_token, pieces)))
     return examples
 
