@@ -66,7 +66,7 @@ From raw text, by the rules of the CoNLL 2018 shared task. Nothing was chosen on
 - Expect worse on kinds of text that the data below lacks, such as speech, social media or medicine.
 - The lemmas of irregular words that the treebanks lack are guesses.
 - Its confidences were fitted on the small dev set below.
-
+{weaknesses}
 ## The model and its data
 
 {facts}
@@ -157,6 +157,7 @@ def card_of(language, model, parser):
         language=language,
         licence=LICENCE,
         scores="\n".join(table_lines(["Test set", *METRICS.values()], rows)),
+        weaknesses="".join(f"- {line}\n" for line in plan_of(language)["weaknesses"]),
         facts=describe(model),
         others="\n".join(f"- {credit}" for credit in sorted(credits)),
     )

@@ -54,7 +54,7 @@ NETWORKS = {
 # As many as about three hours on one core allow for the whole queue.
 NARROW_EPOCHS = {"en_ewt": 6, "zh_gsd": 10, "cs": 18, "cs_cltt": 50, "de_small": 20}
 EPOCHS = {
-    "paper": {"en_ewt": 7, "zh_gsd": 12, "cs": "auto", "de_small": "auto"},
+    "paper": {"en_ewt": 6, "zh_gsd": 12, "cs": "auto", "de_small": "auto"},
     "narrow": NARROW_EPOCHS,
     "tree": NARROW_EPOCHS,
     "fast": {"en_ewt": 6, "zh_gsd": 10, "cs_cltt": 40, "de_small": 25},

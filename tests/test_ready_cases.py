@@ -31,6 +31,13 @@ CASES = {
         "—|¿|Vienes|? —|preguntó ella|. ¦ Trabaja en I. A. desde 2020|.",
         "Pidió que lo intentase antes de apagar las velas e irse=ir+se|.",
     ],
+    "fr": [
+        "M. Dupont est arrivé aux=à+les États-Unis le 1er octobre|. ¦ Il n'|est pas revenu|.",
+        "L'|homme qu’|elle a vu aujourd'hui a|-t-il parlé ? ¦ Donne|-le|-moi|, dit|-elle|.",
+        "Il a dit : « Le prix a monté de 16,5 %|. » ¦ Puis il est parti (|voir p. 45|)|.",
+        "Elle part|. ¦ « Viens|-tu ? » demanda|-t-elle à Aix-en-Provence|.",
+        "Il habite près des=de+les maisons du=de+le sud-est|. ¦ Ce sont des amis|.",
+    ],
     "it": [
         "Il sig. Rossi e la dott.ssa Bianchi arrivarono dall'=da+l'|Italia|. ¦ Lui non tornò|.",
         "Voglio dirglielo=dir+glie+lo all’=a+l’|alba|, ma non c'|è un po' di tempo|.",

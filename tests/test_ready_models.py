@@ -19,6 +19,7 @@ FLOORS = {
     "cs_cac": 84.82,
     "de_gsd": 81.19,
     "es_gsd": 85.70,
+    "fr_gsd": 83.70,
     "it_markit": 83.23,
     "ja_gsd": 79.02,
     "nl_alpino": 84.90,

@@ -28,7 +28,9 @@ LANGUAGES = (
     Language("zh", "Chinese", ("zho", "chi")),
 )
 # The licence of each package under models/ in the repository.
-PACKAGED = dict.fromkeys(["cs", "de", "es", "it", "ja", "nl", "pt", "ru", "zh"], "CC BY-SA 4.0")
+PACKAGED = dict.fromkeys(
+    ["cs", "de", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh"], "CC BY-SA 4.0"
+)
 _BY_NAME = {
     name: language
     for language in LANGUAGES

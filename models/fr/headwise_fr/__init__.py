@@ -1,0 +1,1 @@
+"""A model of headwise: this folder holds its files."""
