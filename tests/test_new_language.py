@@ -83,3 +83,17 @@ def test_trimming_only_drops_the_rows_of_the_words_that_it_drops(monkeypatch):
         for parser in [Parser(Engine(model, EngineSettings(threads=1)))]
     )
     assert after == wanted != before
+
+
+def test_a_language_renames_only_the_relations_that_its_patterns_match(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "experiments")
+    from language_data import rename_relations
+
+    words = ["rio NOUN 0 root", "Tejo PROPN 1 nmod", "de ADP 4 case", "Lisboa PROPN 1 nmod"]
+    rows = (
+        "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_\n".format(id, *word.split())
+        for id, word in enumerate(words, 1)
+    )
+    [sentence] = headwise.loads("".join(rows))
+    rename_relations("pt", [sentence])
+    assert [word.deprel for word in sentence] == ["root", "appos", "case", "nmod"]

@@ -33,3 +33,4 @@ def test_spaced_guillemets_point_outwards(given, wanted):
 
 def test_a_quote_that_opens_a_paragraph_ends_nothing():
     assert placed("Non .¦", "»¦ Il part") == "Non .¦ » Il part"
+    assert placed("»¦ Il part", "Non .¦") == "» Il part Non .¦"

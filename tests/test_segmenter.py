@@ -15,8 +15,11 @@ from headwise.model.spelling import MOST_MARKS, graphemes, plain
 from headwise.tokenization.cues import RARE, TITLE
 from headwise.tokenization.lines import FIRST_LINE_BREAK, gaps_with_lines
 from headwise.tokenization.patterns import evident_tokens
+from headwise.tokenization.reader import ENDS_SENTENCE, GOES_ON
 from headwise.tokenization.tokens import Tokens, joined
+from headwise.training.data.boundaries.silver import Labeller
 from headwise.training.data.boundaries.usage import Usage
+from headwise.training.data.tensors import IGNORED
 
 PERSONAL = ["kim@example.com", "https://example.org/kim", "555-010-2233"]
 
@@ -98,6 +101,26 @@ def test_usage_tells_abbreviations_from_words_that_end_sentences():
     assert [usage.use_of(word) for word in ("Hr", "Ort")] == [TITLE, RARE]
     assert usage.is_starter("Der")
     assert not usage.is_starter("Ort")
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("Der lolon ruft I. A., und geht.", [ENDS_SENTENCE]),
+        ("Der lolon ruft? — fragt er.", [ENDS_SENTENCE]),
+        ("Der lolon ruft? fragt er.", [IGNORED, ENDS_SENTENCE]),
+        ("Der lolon ruft? A kemin geht.", [ENDS_SENTENCE, ENDS_SENTENCE]),
+    ],
+)
+def test_raw_text_has_no_end_between_initials_or_before_a_dash_and_its_speaker(text, ends):
+    class Words:
+        def tokenize(self, texts):
+            return Tokens.locate(texts, joined(texts), regex.findall(r"\w+|\S", joined(texts)))
+
+    usage = Usage(["A kemin sieht a lolon. A lolon ruft a kemin."] * 20)
+    [sentences] = Labeller(usage, Words()).paragraphs([text])
+    labels = [label for sentence in sentences for form, _, label in sentence if form in ".?"]
+    assert [label for label in labels if label != GOES_ON] == ends
 
 
 def test_usage_has_no_word_that_is_only_part_of_an_address():

@@ -8,7 +8,7 @@ from headwise.tokenization.tokens import NO_END, Tokens
 
 _WIDE_END_IN_QUOTES = re.compile(r"([。！？](?=[”’“‘])[”’]*+)[“‘]*+(?=\w)")
 # With a space on both sides they point outwards, as in French. German ones touch their words.
-_SPACED_GUILLEMET = re.compile(r"[«‹»›](?<= .)(?= )")
+_SPACED_GUILLEMET = re.compile(r"[«‹»›](?<![^ ].)(?= )")
 
 
 def place_ends_by_quotes(tokens: Tokens) -> None:
