@@ -45,8 +45,7 @@ class Word:
     @property
     def features(self) -> dict[str, str]:
         """A new dictionary of `feats`, such as {"Number": "Plur"}."""
-        pairs = (pair.partition("=") for pair in self.feats.split("|") if pair not in (UNSET, ""))
-        return {key: value for key, _, value in pairs}
+        return features_of(self.feats)
 
     def __repr__(self) -> str:
         shown = {"upos": self.upos, "head": self.head, "deprel": self.deprel}
@@ -434,6 +433,11 @@ class PhraseSpeller:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _REPR_CHARACTERS else f"{text[: _REPR_CHARACTERS - 1]}…"
+
+
+def features_of(feats: str) -> dict[str, str]:
+    pairs = (pair.partition("=") for pair in feats.split("|") if pair not in (UNSET, ""))
+    return {key: value for key, _, value in pairs}
 
 
 def has_space(misc: str) -> bool:

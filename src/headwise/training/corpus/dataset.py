@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import count, pairwise, repeat
@@ -95,6 +95,16 @@ class Dataset:
         facts = np.diff(batch.bounds), treebank, source, opens, tokenized
         self._sentences.append(np.array(np.broadcast_arrays(*facts), np.int16))
 
+    def replace_entries(self, of_words: Mapping[int, Entry]) -> None:
+        """Give the words at these places other entries. An entry may then stand for no word."""
+        ids = {entry: id for id, entry in enumerate(self.entries)}
+        for at, entry in of_words.items():
+            if entry not in ids:
+                ids[entry] = len(self.entries)
+                self.entries.append(entry)
+            self.words["entry"][at] = ids[entry]
+        vars(self).pop("counts", None)
+
     def close(self) -> None:
         """Windows cannot remove a folder that holds an open file."""
         vars(self).pop("words", None)
@@ -116,7 +126,7 @@ class Dataset:
     @cached_property
     def words(self) -> NDArray[np.void]:
         self._file.flush()
-        return np.asarray(np.memmap(self._file, WORD, "r"))
+        return np.asarray(np.memmap(self._file, WORD, "r+"))
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -60,7 +60,9 @@ class Examples:
         rules: dict[object, int] = {rule: id for id, rule in enumerate(vocabulary.lemmatizer.rules)}
         own_rules = map(rule_of, dataset.entries) if rules else [None] * len(dataset.entries)
         self._rules = np.array([rules.get(rule, IGNORED) for rule in own_rules])
-        self._lemma_shares = MOST_LEMMA_EXAMPLES / np.array(dataset.counts) * (self._rules >= 0)
+        self._lemma_shares = (
+            MOST_LEMMA_EXAMPLES / np.maximum(dataset.counts, 1) * (self._rules >= 0)
+        )
         self._tags, self._possible_rows, self._possible = _tag_targets(
             [entry.tag for entry in dataset.entries], vocabulary.tagger.tags
         )
