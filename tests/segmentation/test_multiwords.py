@@ -37,14 +37,14 @@ def conllu(lines):
     return "".join(blocks)
 
 
-def learn(*treebanks, raw="", initial=EMPTY, parses=()):
+def learn(*treebanks, raw="", initial=EMPTY, parses=(), listed=None):
     gold, teacher = [list(headwise.loads(conllu(lines))) for lines in treebanks], None
     with contextlib.closing(Dataset()) as dataset:
         if parses:
             batch = Batch.of_sentences(list(headwise.loads(conllu(parses))))
             dataset.add(batch, Source.TEACHER, tokenized=True)
             teacher = TeacherTokens(dataset, {})
-        learned = learn_multiwords(gold, [raw], initial, teacher)
+        learned = learn_multiwords(gold, [raw], initial, teacher, listed or {})
     return Vocabulary.from_bytes(Vocabulary(multiwords=learned).to_bytes()).multiwords
 
 
@@ -98,10 +98,14 @@ FRENCH = ["au=à/ADP+le/DET du=de/ADP+le/DET auquel=à/ADP+lequel/PRON"]
         (SPANISH, "", "hielo frase círculo pelo lo", "hielo frase círculo pelo lo"),
         (SPANISH, "hablaros tomaros", "comeros", "comer os"),
         (PORTUGUESE, "", "fazê-lo dir-se-ia Fala-se", "fazer lo diria se Fala se"),
+        (PORTUGUESE, "", "dir-lo-ia vendê-la-ia levá-la", "diria lo venderia la levar la"),
+        (PORTUGUESE, "comer-se-emos", "vender-se-emos ir-se-ei", "venderemos se ir-se-ei"),
         (PORTUGUESE, "", "guarda-sol -se no nº", "guarda-sol -se em o nº"),
         (PORTUGUESE + NOS, "diria-nos faria-nos", "veria-nos nos", "veria nos em os"),
         (PORTUGUESE + NOS, "chuva-nos guarda-nos", "veria-nos", "veria-nos"),
         (ITALIAN, "", "dirglielo dell' Dell’", "dir glie lo di l' Di l’"),
+        ([*ITALIAN, "dallo=da/VERB+lo/PRON farmi=far/VERB+mi/PRON"], "", "dammi", "da mi"),
+        ([*ITALIAN, "sà=si/PRON+ha/AUX mi/PRON"], "", "sà mià", "si ha mià"),
         (GERMAN, "", "Zum durchs unterm", "Zu dem durch das unter dem"),
         (GERMAN, "", "aus Raum Kinos", "aus Raum Kinos"),
         (CZECH, "byste abyste", "kdyby abys kdybyste chyby", "když by aby bys když byste chyby"),
@@ -163,6 +167,35 @@ def test_the_teachers_choices_are_learned_only_where_the_neighbours_explain_them
     vocabulary = learn(gold, parses=[f"vai {split} mar"] * 200 + ["tem o pelo/NOUN macio"] * 12)
     assert words_of(vocabulary, "o pelo dele", "vai pelo sul") == "o pelo dele vai por o sul"
     assert not learn(gold, parses=[f"vai {split} mar"] * 200 + ["vai pelo mar"] * 12).contexts
+
+
+def test_a_raised_letter_makes_another_token():
+    parses = ["mora no=em/ADP+o/DET 3 andar"] * 20 + ["casa nº 3"] * 60
+    assert words_of(learn(PORTUGUESE, parses=parses), "casa no 3 nº 3") == "casa em o 3 nº 3"
+
+
+def test_a_listed_noun_is_whole_after_a_determiner_that_the_token_never_follows():
+    split, nouns = "pelo=por/ADP+o/DET", "o/DET rio de/ADP todo/DET mar"
+    gold, parses = [f"passa {split} rio"], [f"vai/VERB {split} mar {nouns}"] * 200
+    parses += [f"de/ADP todo/DET {split} mar"] * 50
+    text = "o pelo , todo pelo , de pelo"
+    vocabulary = learn(gold, parses=parses, listed={"NOUN": {"pelo"}})
+    assert words_of(vocabulary, text) == "o pelo , todo por o , de por o"
+    assert "pelo" not in words_of(learn(gold, parses=parses), text)
+
+
+def test_a_lexicon_tells_words_from_hosts_with_clitics():
+    parses, text = [*SPANISH, "tomalo/VERB"], "tomalo hazlo déjalo cantarle"
+    listed = {"VERB": {"toma", "deja"}, "NOUN": {"cantarle"}}
+    assert words_of(learn(SPANISH, parses=parses), text) == "tomalo hazlo deja lo cantar le"
+    vocabulary = learn(SPANISH, parses=parses, listed=listed)
+    assert words_of(vocabulary, text) == "toma lo hazlo deja lo cantarle"
+
+
+def test_a_teacher_outvotes_a_slip_of_the_treebank():
+    gold = [*ITALIAN, "amarlo=amar/VERB+li/PRON"]
+    parses = [*ITALIAN, "amarlo=amar/VERB+lo/PRON"]
+    assert words_of(learn(gold, parses=parses), "amarlo") == "amar lo"
 
 
 def test_another_text_is_no_neighbour():

@@ -8,6 +8,8 @@ from headwise.model.vocabulary import MultiwordVocabulary
 from headwise.segmentation.clitics import Rewriter
 
 MOST_WORDS = 8
+# How the features of a token's neighbours begin.
+BEFORE, AFTER = "<", ">"
 # A word's form, and its span within the token.
 Part = tuple[str, int, int]
 
@@ -40,8 +42,6 @@ class MultiwordExpander:
         words = self._dictionary.get(key)
         if not words and self._rewriter:
             words = self._rewriter.words(key, form[0].isupper())
-        if words and not form.isascii() and RAISED.search(form):
-            words = None
         if (words or cuts) and len(parts := parts_of(form, words, cuts or [])) > 1:
             form = Multiword(form)
             form.parts, form.context = parts, self._contexts.get(key)
@@ -49,7 +49,7 @@ class MultiwordExpander:
 
 
 def token_key(form: str) -> str:
-    return plain(form).lower()
+    return (form if not form.isascii() and RAISED.search(form) else plain(form)).lower()
 
 
 def cuts_for(form: str, words: Sequence[str]) -> list[int] | None:
@@ -92,7 +92,7 @@ def own_features(form: str, before: Sequence[str]) -> list[str]:
 def neighbour_features(before: Sequence[str], after: Sequence[str]) -> list[str]:
     """What two tokens on either side say, the nearest first. Nothing is read beyond a mark."""
     features = []
-    for side, forms in (("<", before), (">", after)):
+    for side, forms in ((BEFORE, before), (AFTER, after)):
         near, far = (_word_or_kind(forms[at]) if at < len(forms) else "." for at in range(2))
         features += [
             side + near,

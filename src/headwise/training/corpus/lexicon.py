@@ -23,14 +23,14 @@ def key_of(word: str) -> str:
 class Lexicon:
     def __init__(self, rows: Iterable[tuple[str, str, str]], dataset: Dataset) -> None:
         # By UPOS and form, the lemmas as they are listed.
-        self._listed: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+        self.forms: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
         for form, lemma, upos in rows:
-            forms, key, lemma = self._listed[upos], key_of(form), sys.intern(plain(lemma))
+            forms, key, lemma = self.forms[upos], key_of(form), sys.intern(plain(lemma))
             if lemma not in (known := forms.get(key, ())):
                 forms[key] = (*known, lemma)
         self.lemmas = {
             upos: {lemma.lower() for own in forms.values() for lemma in own}
-            for upos, forms in self._listed.items()
+            for upos, forms in self.forms.items()
         }
         self._letters = set("".join(map("".join, self.lemmas.values())))
         self._fold = lru_cache(100_000)(self._folded)
@@ -75,14 +75,14 @@ class Lexicon:
         """Each form that is not its own lemma, with its UPOS, from the commonest lemma on."""
         found = [
             (max(self._frequency[lemma.lower()] for lemma in lemmas), form, upos)
-            for upos, forms in self._listed.items()
+            for upos, forms in self.forms.items()
             for form, lemmas in forms.items()
             if len(lemmas) > 1 or lemmas[0].lower() != form
         ]
         return ((form, upos) for _, form, upos in sorted(found, key=lambda row: -row[0]))
 
     def _listed_for(self, entry: Entry) -> list[str]:
-        forms, key = self._listed.get(self._listed_upos(entry), {}), key_of(entry.form)
+        forms, key = self.forms.get(self._listed_upos(entry), {}), key_of(entry.form)
         lemmas = forms.get(key) or forms.get(self._fold(key) if key.isalpha() else key, ())
         named = (self._renamed.get((entry.upos, lemma), lemma) for lemma in lemmas)
         return sorted(named, key=lambda lemma: -self._frequency[lemma.lower()])

@@ -1,7 +1,7 @@
 """All the text that the boundary networks learn from, drawn anew for each epoch."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise
@@ -49,9 +49,13 @@ class Corpus:
         raw: Sequence[str] = (),
         dataset: Dataset | None = None,
         variants: Mapping[str, str] | None = None,
+        listed: Mapping[str, Collection[str]] | None = None,
     ) -> None:
-        """The conventions of the first treebank win. `dataset` may have a teacher's tokens."""
-        self.variants = dict(variants or {})
+        """The conventions of the first treebank win.
+
+        `dataset` may have a teacher's tokens, and `listed` has a lexicon's forms by UPOS.
+        """
+        self.variants, self.listed = dict(variants or {}), listed or {}
         self._table = str.maketrans(self.variants)
         self.treebanks = [list(map(self._respelled, own)) for own in treebanks]
         self.raw, self._dataset = [text.translate(self._table) for text in raw], dataset

@@ -87,6 +87,7 @@ class TeacherTokens:
             readings[self._keys[id]][tuple(token_key(entries[at].form) for at in own)] += 1
         return dict(readings)
 
+    @cached_property
     def tags(self) -> Counter[tuple[str, str]]:
         """Count each word with its UPOS, where it is a whole token."""
         counts = np.bincount(self._entries[self._first_words[self._sizes == 1]])
@@ -106,6 +107,12 @@ class TeacherTokens:
         for key, (start, stop) in zip(keys, pairwise(edges), strict=True):
             own = places[start : stop : 1 + (stop - start) // MOST_EXAMPLES]
             yield key, list(map(self._occurrence, own.tolist()))
+
+    def words_tagged(self, upos: str, most: int) -> list[Occurrence]:
+        """An even sample of the tokens that are one word with this UPOS."""
+        fits = np.array([entry.upos == upos for entry in self._dataset.entries])
+        places = np.flatnonzero(fits[self._entries[self._first_words]] & (self._sizes == 1))
+        return list(map(self._occurrence, places[:: 1 + len(places) // most].tolist()))
 
     def _occurrence(self, at: int) -> Occurrence:
         sentence = self._bounds.searchsorted(at, "right")

@@ -51,7 +51,11 @@ def train_segmenter(
         )
         return TrainedSegmenter(kept, {}, {name: initial.file(name) for name in names})
     corpus = Corpus(
-        treebank.parts(), inputs.paragraphs, inputs.dataset, vocabulary.embedding.variants
+        treebank.parts(),
+        inputs.paragraphs,
+        inputs.dataset,
+        vocabulary.embedding.variants,
+        inputs.lexicon.forms,
     )
     vocabulary = with_segmenter(vocabulary, corpus, old, _token_subwords(recipe, old))
     trainer.reseed("boundaries")

@@ -57,7 +57,9 @@ def with_segmenter(
 ) -> Vocabulary:
     """`initial` keeps its features, and each of its rules that the treebank does not break."""
     old = initial or Vocabulary()
-    multiwords = learn_multiwords(corpus.treebanks, corpus.raw, old.multiwords, corpus.teacher)
+    multiwords = learn_multiwords(
+        corpus.treebanks, corpus.raw, old.multiwords, corpus.teacher, corpus.listed
+    )
     if multiwords.clitics:
         for text in {corpus.gold, corpus.leading}:
             text.leave_to(Rewriter(multiwords.clitics))

@@ -1,12 +1,14 @@
 """Learn the vocabulary of the multiword token expander."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
+from itertools import chain
 
 from headwise.document import Sentence
 from headwise.model.privacy import is_personal
 from headwise.model.vocabulary import Clitics, MultiwordVocabulary
 from headwise.segmentation.clitics import Rewriter
+from headwise.segmentation.multiwords import BEFORE
 from headwise.training.corpus.conventions import has_several_languages
 from headwise.training.segmenter.multiwords.clitics import (
     OPEN_CLASS,
@@ -17,6 +19,8 @@ from headwise.training.segmenter.multiwords.clitics import (
 )
 from headwise.training.segmenter.multiwords.contexts import ambiguous_tokens, learn_contexts
 from headwise.training.segmenter.multiwords.evidence import Evidence
+from headwise.training.segmenter.multiwords.homographs import telling_determiners
+from headwise.training.segmenter.multiwords.infixes import is_infixed, with_infixes
 from headwise.training.segmenter.multiwords.readings import (
     agrees,
     commonest,
@@ -27,6 +31,7 @@ from headwise.training.segmenter.multiwords.readings import (
     spells,
     with_teacher,
 )
+from headwise.training.segmenter.multiwords.regression import SURE
 from headwise.training.segmenter.multiwords.tails import learn_tails, without_foreign_additions
 from headwise.training.segmenter.teacher import Readings, TeacherTokens, Words
 
@@ -37,9 +42,13 @@ def learn_multiwords(
     treebanks: Sequence[Sequence[Sentence]],
     paragraphs: Sequence[str],
     initial: MultiwordVocabulary,
-    teacher: TeacherTokens | None = None,
+    teacher: TeacherTokens | None,
+    listed: Mapping[str, Collection[str]],
 ) -> MultiwordVocabulary:
-    """Follow the first treebank's conventions. `initial` keeps what no treebank contradicts."""
+    """Follow the first treebank's conventions. `initial` keeps what no treebank contradicts.
+
+    `listed` has a lexicon's forms by UPOS.
+    """
     gold = [sentence for treebank in treebanks for sentence in treebank]
     first, *others = map(count_readings, treebanks)
     readings = reconciled(first, others)
@@ -51,7 +60,7 @@ def learn_multiwords(
         return MultiwordVocabulary(
             dictionary=_impersonal(several({**initial.dictionary, **entries}))
         )
-    evidence = Evidence(gold, paragraphs)
+    evidence = Evidence(gold, paragraphs, listed)
     if others:
         entries |= _respelled(entries, commonest(first), evidence)
         entries = without_foreign_additions(entries, commonest(first))
@@ -69,15 +78,20 @@ def learn_multiwords(
     dictionary = several(guessed) | initial.dictionary
     dictionary = {key: words for key, words in dictionary.items() if key not in entries}
     dictionary |= several(entries | {key: ambiguous[key] for key in contexts})
+    nouns = [key for key in dictionary if key in listed.get("NOUN", ())]
+    for key, determiners in telling_determiners(nouns, teacher) if teacher else ():
+        contexts[key] = contexts.get(key, {"": 1}) | {BEFORE + word: -SURE for word in determiners}
     if clitics:
         # A treebank alone knows all of its own hosts, so it cannot judge the rules for others.
-        clitics = pruned(clitics, entries) if teacher else clitics
+        clitics = with_infixes(pruned(clitics, entries) if teacher else clitics, entries, evidence)
         # A token of one word, or one of the teacher's, is listed only if the rules get it wrong.
         words_of = Rewriter(clitics).words
-        for key in (key for key in entries if key not in contexts):
+        for key in dict.fromkeys(k for k in chain(entries, *listed.values()) if k not in contexts):
             found = words_of(key, False), words_of(key, True)
             if key not in dictionary and any(found):
-                dictionary[key] = [key]
+                # A teacher seldom sees a clitic inside its host.
+                if key in of_treebanks or not is_infixed(key, tuple(found[0] or ())):
+                    dictionary[key] = [key]
             elif key not in of_treebanks and found == (dictionary.get(key, []),) * 2:
                 del dictionary[key]
     return MultiwordVocabulary(
@@ -97,15 +111,30 @@ def _with_teacher(
         return with_teacher(gold, teacher.readings, None), None
     entries = commonest(gold)
     hosts = Counter(evidence.tag_of(words[0]) for words in several(entries).values())
-    evidence.add_hosts(teacher.tags(), {tag for tag in hosts if hosts[tag] > OPEN_CLASS})
+    split, verbs = several(commonest(teacher.readings)), evidence.listed.get("VERB", ())
+    whole = Counter({key: count for key, count in teacher.tags.items() if key[0] not in split})
+    evidence.add_hosts(whole, {tag for tag in hosts if hosts[tag] > OPEN_CLASS})
     # A teacher's slip should not become a rule, so a new clitic needs several hosts.
     theirs = {k: words for k, words in commonest(teacher.readings).items() if spells(words, k)}
     uses = Counter(word for words in theirs.values() for word in words[1:])
     theirs = {k: own for k, own in theirs.items() if all(uses[w] >= LEAST_HOSTS for w in own[1:])}
     tails = joined_tails(clitics.tails, learn_tails(theirs | entries, evidence, guess=False))
     rewriter = Rewriter(fit_clitics(tails, entries, evidence, initial))
-    readings = with_teacher(gold, teacher.readings, rewriter)
+    readings = with_teacher(gold, _with_missed(teacher, rewriter, verbs), rewriter, verbs)
     return readings, fit_clitics(tails, commonest(readings), evidence, initial)
+
+
+def _with_missed(teacher: TeacherTokens, rewriter: Rewriter, verbs: Container[str]) -> Readings:
+    """A verb of the teacher's that no lexicon lists is split, if a listed verb is then its host."""
+    readings = dict(teacher.readings)
+    for (key, upos), count in teacher.tags.items():
+        if upos == "VERB" and key not in verbs and key in readings:
+            for words, *_ in rewriter.readings(key, False, rewriter.kinds):
+                if words[0] in verbs and spells(tuple(words), key):
+                    moved = Counter({tuple(words): count})
+                    readings[key] = readings[key] + moved - Counter({(key,): count})
+                    break
+    return readings
 
 
 def _impersonal(dictionary: Mapping[str, list[str]]) -> dict[str, list[str]]:

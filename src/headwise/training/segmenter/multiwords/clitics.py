@@ -19,7 +19,7 @@ FREQUENCIES, MOST_VARIETY = (1, 3, 30), 4
 OPEN_CLASS = 20
 # A rule is not worth its time if it needs more tries than this for each token that it splits.
 # Some clitics, such as the Italian `te`, only occur before another, so such a split counts more.
-TRIES, FEWEST_TRIES, CHAIN_WEIGHT = 30, 100, 10
+TRIES, FEWEST_TRIES, CHAIN_WEIGHT = 30, 100, 40
 
 
 def learn_clitics(

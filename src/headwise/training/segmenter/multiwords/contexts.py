@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 import regex
 
 from headwise.document import UNSET, Sentence
-from headwise.segmentation.multiwords import neighbour_features, own_features, token_key
+from headwise.segmentation.multiwords import BEFORE, neighbour_features, own_features, token_key
 from headwise.training.segmenter.multiwords.evidence import WORD
 from headwise.training.segmenter.multiwords.readings import commonest_split, tokens_of
 from headwise.training.segmenter.multiwords.regression import Choice, fit
@@ -126,5 +126,5 @@ def _raw_choices(alike: Mapping[str, bool], paragraphs: Iterable[str]) -> Iterat
         for at, form in enumerate(forms):
             if (splits := alike.get(form.lower())) is not None:
                 features = neighbour_features(forms[max(0, at - 2) : at][::-1], ())
-                features = [_RAW, *(feature for feature in features if feature[0] == "<")]
+                features = [_RAW, *(feature for feature in features if feature[0] == BEFORE)]
                 yield Choice([features], [0] * splits, RAW_WEIGHT)

@@ -2,7 +2,7 @@
 
 import string
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable, Mapping
 
 import regex
 
@@ -17,7 +17,13 @@ _EDGES = string.punctuation.replace("'", "") + "¿¡"
 
 
 class Evidence:
-    def __init__(self, sentences: Iterable[Sentence], paragraphs: Iterable[str]) -> None:
+    def __init__(
+        self,
+        sentences: Iterable[Sentence],
+        paragraphs: Iterable[str],
+        listed: Mapping[str, Collection[str]],
+    ) -> None:
+        self.listed = listed
         tags: dict[str, Counter[str]] = defaultdict(Counter)
         # The tokens that hold each word, and those that are seen without a capital.
         self.tokens: dict[str, set[str]] = defaultdict(set)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 
 from headwise.document import UNSET, Sentence, Token, Word
 from headwise.segmentation.clitics import Rewriter
@@ -60,7 +60,9 @@ def agrees(teacher: Readings, first: Readings) -> bool:
     return sum(map(all, pairs)) > LEAST_AGREEMENT * sum(map(any, pairs))
 
 
-def with_teacher(gold: Readings, teacher: Readings, rewriter: Rewriter | None) -> Readings:
+def with_teacher(
+    gold: Readings, teacher: Readings, rewriter: Rewriter | None, verbs: Container[str] = ()
+) -> Readings:
     """Add a teacher's choices to split. The words inside come from the treebanks where they can."""
     readings = {
         key: Counter({words: GOLD_WEIGHT * count for words, count in counts.items()})
@@ -68,8 +70,11 @@ def with_teacher(gold: Readings, teacher: Readings, rewriter: Rewriter | None) -
     }
     for key, counts in teacher.items():
         own = readings.get(key, Counter())
-        split = commonest_split(counts)
-        if words := split and (commonest_split(own) or _words_inside(key, split, rewriter)):
+        split, given = commonest_split(counts), commonest_split(own)
+        # What a treebank has once may be a slip, as `veder` and `li` for `vederlo` is.
+        if given and own[given] == GOLD_WEIGHT and given[-1:] != split[-1:] and spells(split, key):
+            del own[given]
+        if words := split and (commonest_split(own) or _words_inside(key, split, rewriter, verbs)):
             own[words] += SPLIT_WEIGHT * (counts.total() - counts[key,])
         if counts[key,]:
             own[key,] += counts[key,]
@@ -78,16 +83,24 @@ def with_teacher(gold: Readings, teacher: Readings, rewriter: Rewriter | None) -
     return readings
 
 
-def _words_inside(key: str, of_teacher: Words, rewriter: Rewriter | None) -> Words:
+def _words_inside(
+    key: str, of_teacher: Words, rewriter: Rewriter | None, verbs: Container[str]
+) -> Words:
     """Take the rules' best reading, or the teacher's words if the rules have none."""
+    # No rule makes up a fused preposition, so the teacher has that from a treebank.
+    if rewriter and rewriter.tag_of(of_teacher[0]) == "ADP" and not spells(of_teacher, key):
+        return of_teacher
     if not (rewriter and (readings := list(rewriter.readings(key, False, rewriter.kinds)))):
         return of_teacher if spells(of_teacher, key) else ()
     readings = [each for each in readings if each.words[-1] == of_teacher[-1]] or readings
-    known = [each for each in readings if rewriter.tag_of(each.words[0]) != UNSET]
+    # Only the last word of a token is ever fused with the one before it.
+    readings = [each for each in readings if "".join(each.words[1:-1]) in key]
+    known = [e for e in readings if rewriter.tag_of(e.words[0]) != UNSET or e.words[0] in verbs]
+    spelled = [each for each in readings if spells(tuple(each.words), key) and key not in verbs]
     # An unknown host that ends like a clitic, such as `dirte` in `dirtelo`, nearly always has one.
-    most = max(len(each.words) for each in readings)
-    likely = known or [each for each in readings if len(each.words) == most]
-    return tuple(max(likely, key=lambda each: rewriter.score(each.features)).words)
+    most = max((len(each.words) for each in spelled), default=0)
+    likely = known or [each for each in spelled if len(each.words) == most]
+    return tuple(max(likely, key=lambda e: rewriter.score(e.features)).words) if likely else ()
 
 
 def spells(words: Words, key: str) -> bool:

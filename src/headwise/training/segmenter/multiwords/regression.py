@@ -8,6 +8,8 @@ import torch
 STEPS = 60
 # Smaller weights are not worth storing.
 SLIGHT = 0.02
+# A weight that outweighs all fitted ones.
+SURE = 50.0
 
 
 class Choice(NamedTuple):

@@ -16,6 +16,8 @@ from headwise.training.segmenter.teacher import Words
 MOST_TAILS = 3
 # A shorter token may well be a stem and a word by chance.
 TELLING_LENGTH = 7
+# In a change, the first letter of the tail: `dallo` then teaches `dammi`.
+DOUBLED = "="
 
 
 class Analysis(NamedTuple):
@@ -32,21 +34,23 @@ def _analyse(key: str, words: Words) -> Analysis | None:
         rest = stem.removesuffix(clitics[-1]).rstrip(JOINERS)
         tails.insert(0, (stem[len(rest) :], (clitics.pop(),)))
         stem = rest
-    marks = "".join(sorted(_marks(stem) - _marks(host)))
+    marks = "".join(sorted(marks_of(stem) - marks_of(host)))
     pairs = zip(without_marks(stem, marks), host, strict=False)
     shared = sum(takewhile(bool, starmap(eq, pairs)))
     if clitics:
-        # They are not spelled out, as in `zum`, or stand inside the host, as in `dir-se-ia`.
+        # They are not spelled out, as in `zum`.
         tails.insert(0, (stem[shared:], tuple(clitics)))
         stem = stem[:shared]
-        marks = "".join(sorted(_marks(stem) - _marks(host)))
+        marks = "".join(sorted(marks_of(stem) - marks_of(host)))
     cut = without_marks(stem, marks)[shared:]
-    if not stem or not tails[0][0] or set(cut) & set(JOINERS):
+    # A clitic between two hyphens is left to `infixes`.
+    if not stem or not tails[0][0] or set(cut) & set(JOINERS) or tails[0][0].count("-") > 1:
         return None
+    cut = DOUBLED if cut == tails[0][0][0] and not host[shared:] else cut
     return Analysis(stem, (marks, cut, host[shared:]), tails)
 
 
-def _marks(word: str) -> set[str]:
+def marks_of(word: str) -> set[str]:
     return set(filter(unicodedata.combining, unicodedata.normalize("NFD", word)))
 
 
@@ -79,6 +83,7 @@ def learn_tails(
         if len(words) > 1 and all(map(WORD.fullmatch, (key, *words)))
         if (analysis := _analyse(key, words))
     }
+    analyses = _without_slips(analyses)
     meanings: dict[str, Counter[Words]] = defaultdict(Counter)
     stems = defaultdict(set)
     for analysis in analyses.values():
@@ -102,9 +107,23 @@ def learn_tails(
             words=list(words_of[tail]),
             tags=sorted(tags[group]),
             most=most[group],
-            changes=sorted(map(list, changes[group])),
+            changes=sorted(
+                [part.replace(DOUBLED, tail[0]) for part in own] for own in changes[group]
+            ),
         )
         for tail, group in groups.items()
+    }
+
+
+def _without_slips(analyses: dict[str, Analysis]) -> dict[str, Analysis]:
+    """A tail that does not spell its words needs two tokens. One may be a typo, as `sà` is."""
+    uses = Counter(tail for analysis in analyses.values() for tail in analysis.tails)
+    return {
+        key: analysis
+        for key, analysis in analyses.items()
+        if all(
+            uses[tail, words] > 1 or tail.endswith("".join(words)) for tail, words in analysis.tails
+        )
     }
 
 
