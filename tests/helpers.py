@@ -8,6 +8,7 @@ import networkx
 import pytest
 
 import headwise
+from headwise.model.storage import BUNDLED
 
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "inputs"
@@ -57,6 +58,10 @@ def shared_file(*parts):
     if "HEADWISE_DATA" not in os.environ:
         pytest.skip("HEADWISE_DATA does not point to the real treebanks")
     return Path(os.environ["HEADWISE_DATA"], *parts)
+
+
+def ready_model(language):
+    return BUNDLED / "en" if language == "en" else ROOT / f"models/{language}/headwise_{language}"
 
 
 def words_of(document):

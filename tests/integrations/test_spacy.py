@@ -4,12 +4,11 @@ import pickle
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 from random import Random
 
 import pytest
 import spacy
-from helpers import prose
+from helpers import prose, ready_model
 from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -59,10 +58,6 @@ def test_it_gives_what_the_parser_gives_for_the_same_words(nlp, exact_parser):
     ]
 
 
-def ready_model(language):
-    return str(Path(__file__).parents[2] / "models" / language / f"headwise_{language}")
-
-
 @pytest.mark.parametrize(
     ("language", "blank", "text", "tokens"),
     [
@@ -75,7 +70,7 @@ def ready_model(language):
     ],
 )
 def test_each_token_has_the_annotation_of_its_first_word(language, blank, text, tokens):
-    nlp, model = spacy.blank(blank), ready_model(language)
+    nlp, model = spacy.blank(blank), str(ready_model(language))
     component = nlp.add_pipe("headwise", config={"model": model, "threads": 1})
     doc, parsed = nlp(text), headwise.load(model, threads=1).parse(text)
     words = [(sentence, word) for sentence in parsed for word in sentence]
@@ -95,7 +90,7 @@ def test_each_token_has_the_annotation_of_its_first_word(language, blank, text, 
 
 def test_chinese_words_that_are_given_stay():
     nlp = spacy.blank("zh")
-    nlp.add_pipe("headwise", config={"model": ready_model("zh"), "threads": 1})
+    nlp.add_pipe("headwise", config={"model": str(ready_model("zh")), "threads": 1})
     words = ["科学家", "参观", "了", "图书馆", "。"]
     doc = nlp(Doc(nlp.vocab, words, spaces=[False] * 5))
     assert [token.text for token in doc] == words
@@ -289,7 +284,7 @@ def test_chinese_and_japanese_need_no_other_package(language, text, tmp_path):
 
 
 def test_auto_tokenizes_each_text_with_its_own_model(monkeypatch):
-    folders = {"en": BUNDLED / "en"} | {code: Path(ready_model(code)) for code in ("de", "zh")}
+    folders = {code: ready_model(code) for code in ("en", "de", "zh")}
     monkeypatch.setattr("headwise.integrations.spacy.models.installed_folders", lambda: folders)
     texts = {
         "de": "Am Abend geht er mit dem Hund zum Arzt, weil er nicht fressen will.",

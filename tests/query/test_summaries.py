@@ -11,7 +11,7 @@ from statistics import mean
 import pandas
 import pyarrow.parquet
 import pytest
-from helpers import ROOT, run, shared_file
+from helpers import ready_model, run, shared_file
 
 import headwise
 
@@ -255,7 +255,7 @@ def test_clauses_of_text_have_offsets_in_every_format(command, tmp_path):
         ({}, ["-m", "en"], "Ann"),
         ({"lang": "en"}, [], "Ann"),
         ({"lang": "sv", "model": "en"}, ["-m", "auto"], "Ann"),
-        ({"lang": "en"}, ["-m", ROOT / "models" / "de" / "headwise_de"], "Ann"),
+        ({"lang": "en"}, ["-m", ready_model("de")], "Ann"),
         ({"lang": "sv", "model": "absent"}, [], "Bo"),
     ],
 )

@@ -1,26 +1,14 @@
 """The bundled model on small cases of what people really write. See inputs/README.md."""
 
-import json
 import textwrap
-from collections import defaultdict
 
 import pytest
+from cases import assert_share_passes, read_cases
 from helpers import INPUTS
 
 
-def passes(case, sentences):
-    if "sentences" in case:
-        return [sentence.text for sentence in sentences] == case["sentences"]
-    if "lemma" in case:
-        return case["lemma"] in [[word.form, word.lemma] for s in sentences for word in s.words]
-    forms = [token.form for sentence in sentences for token in sentence.tokens]
-    wanted = case.get("tokens") or [case["token"]]
-    return any(forms[at : at + len(wanted)] == wanted for at in range(len(forms)))
-
-
 def cases_in(name):
-    lines = (INPUTS / f"english-{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    return list(map(json.loads, lines))
+    return read_cases(INPUTS / f"english-{name}.jsonl")
 
 
 @pytest.mark.parametrize(
@@ -28,11 +16,7 @@ def cases_in(name):
 )
 def test_nearly_all_cases_pass(exact_parser, name, lemmas, share):
     cases = [case for case in cases_in(name) if ("lemma" in case) == lemmas]
-    failed = defaultdict(list)
-    for case, document in zip(cases, exact_parser.pipe(c["text"] for c in cases), strict=True):
-        if not passes(case, document.sentences):
-            failed[case["kind"]].append(case["text"])
-    assert sum(map(len, failed.values())) <= (1 - share) * len(cases), dict(failed)
+    assert_share_passes(share, cases, exact_parser.pipe(case["text"] for case in cases))
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])

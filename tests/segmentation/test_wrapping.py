@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from helpers import ROOT
+from helpers import ready_model
 
 import headwise
 
@@ -15,8 +15,7 @@ TEXTS = {
 
 @pytest.fixture(scope="module")
 def parsers():
-    folders = {code: ROOT / "models" / code / f"headwise_{code}" for code in TEXTS}
-    return {code: headwise.load(folder, threads=1) for code, folder in folders.items()}
+    return {code: headwise.load(ready_model(code), threads=1) for code in TEXTS}
 
 
 def analysis(document):

@@ -1,32 +1,27 @@
 import json
 import pickle
 import random
-from pathlib import Path
 
 import pytest
+from helpers import INPUTS, ready_model
 from trees import tree
 
 import headwise
 from headwise import Sentence, Word
 from headwise.document import Origin
-from headwise.model.storage import BUNDLED, read_manifest
+from headwise.model.storage import read_manifest
 from headwise.training.corpus.language_data import learn_language_data
 
-ROOT = Path(__file__).parents[2]
-LINES = (ROOT / "tests/inputs/clauses.txt").read_text("utf-8").splitlines()
+LINES = (INPUTS / "clauses.txt").read_text("utf-8").splitlines()
 LABELLED = [line.split(" | ") for line in LINES if not line.startswith("#")]
 LANGUAGES = sorted({row[0] for row in LABELLED})
 # Of 20 sentences, 18 must be right. The Czech model's parses allow fewer.
 LEAST_RIGHT = dict.fromkeys(LANGUAGES, 18) | {"cs": 16}
 
 
-def folder_of(language):
-    return BUNDLED / "en" if language == "en" else ROOT / f"models/{language}/headwise_{language}"
-
-
 def in_language(sentence, language):
     if language:
-        data = read_manifest(folder_of(language)).language_data
+        data = read_manifest(ready_model(language)).language_data
         sentence._origin = Origin(language_json=json.dumps(data))
     return sentence
 
@@ -54,7 +49,7 @@ def is_right(clause, labels):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_roles_from_raw_text(language):
-    parser = headwise.load(folder_of(language), threads=1)
+    parser = headwise.load(ready_model(language), threads=1)
     rows, wrong = [row[1:] for row in LABELLED if row[0] == language], []
     for text, *expected in rows:
         clauses = [clause for sentence in parser.parse(text) for clause in sentence.clauses]

@@ -4,10 +4,9 @@ import lzma
 import random
 import shutil
 import tomllib
-from pathlib import Path
 
 import pytest
-from helpers import official_scores, shared_file
+from helpers import ROOT, official_scores, ready_model, shared_file
 from trees import tree
 
 import headwise
@@ -20,14 +19,10 @@ from headwise.training.corpus.language_data import learn_language_data
 COLUMNS = ("form", "lemma", "upos", "feats", "head", "deprel")
 
 
-MODELS = Path(__file__).parents[2] / "models"
-
-
 def data_of(language):
     if not language:
         return UNKNOWN_LANGUAGE
-    folder = BUNDLED / "en" if language == "en" else MODELS / language / f"headwise_{language}"
-    return LanguageData.from_json(read_manifest(folder).language_data)
+    return LanguageData.from_json(read_manifest(ready_model(language)).language_data)
 
 
 def enhanced(sentence, data=UNKNOWN_LANGUAGE):
@@ -273,7 +268,7 @@ def test_training_stores_the_language_data(fast_model):
 
 
 def test_the_ready_models_hold_their_languages_lists():
-    tables = tomllib.loads((MODELS / "languages.toml").read_text("utf-8"))
+    tables = tomllib.loads((ROOT / "models" / "languages.toml").read_text("utf-8"))
     del tables["default"]
     for language, table in tables.items():
         lists = LanguageData.from_json(table["language_data"])
