@@ -8,13 +8,14 @@ from typing import NamedTuple, Protocol, TypeVar
 from rich.cells import cell_len
 
 from headwise.batch import Batch
-from headwise.document import UNSET, Sentence, Spelling, origin_of
+from headwise.document import UNSET, Sentence, origin_of
 from headwise.formats.conll.ids import MergedIds, newdoc_id, with_newdoc
 from headwise.formats.jsonl import format_jsonl
 from headwise.formats.output import OutputSettings, format_batches
 from headwise.formats.writing import printable
 from headwise.query.matching import WordIndexes, find
 from headwise.query.patterns import DOC_ID, META, Pattern
+from headwise.query.spelling import Spelling
 from headwise.query.tables import Output, Row, Table
 from headwise.query.trees import Trees
 
