@@ -64,6 +64,11 @@ def ready_model(language):
     return BUNDLED / "en" if language == "en" else ROOT / f"models/{language}/headwise_{language}"
 
 
+def assert_at_least(scores, **floors):
+    """Each floor is 0.3 under the model's score."""
+    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
+
+
 def words_of(document):
     return [word for sentence in document.sentences for word in sentence.words]
 

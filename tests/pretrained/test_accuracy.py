@@ -3,18 +3,13 @@
 import subprocess
 
 import pytest
-from helpers import BIN, official_scores, run, shared_file
+from helpers import BIN, assert_at_least, official_scores, run, shared_file
 
 import headwise
 from headwise.model.storage import read_model
 from headwise.training.corpus.treebank import paragraphs_of
 from headwise.training.parser.dev_scores import score_network
 from headwise.training.parser.fine_tuning import stored_network
-
-
-def assert_at_least(scores, **floors):
-    """Each floor is 0.3 under the model's score."""
-    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
 
 
 def test_from_gold_words(tmp_path):
