@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BIN, ROOT, official_scores, run, shared_file
+from helpers import BIN, ROOT, assert_at_least, official_scores, run, shared_file
 
 import headwise
 from headwise.model.languages import PACKAGED
@@ -16,19 +16,19 @@ from headwise.model.storage import BUNDLED
 from headwise.training.corpus.treebank import raw_text
 
 LANGUAGES = sorted(path.parent.name for path in (ROOT / "models").glob("*/pyproject.toml"))
-# LAS from raw text, 0.3 under the model's.
+METRICS = ("words", "ufeats", "lemmas", "las")
 FLOORS = {
-    "cs_cac": 84.82,
-    "de_gsd": 81.19,
-    "es_gsd": 85.70,
-    "fr_gsd": 83.70,
-    "it_markit": 83.23,
-    "ja_gsd": 79.02,
-    "nl_alpino": 84.90,
-    "pt_bosque": 82.37,
-    "ru_gsd": 82.69,
-    "zh_gsd": 64.94,
-    "zh_gsdsimp": 64.60,
+    "cs_cac": (99.67, 83.65, 93.37, 84.85),
+    "de_gsd": (99.52, 86.90, 95.89, 81.19),
+    "es_gsd": (99.42, 94.97, 96.82, 85.70),
+    "fr_gsd": (98.59, 63.90, 95.09, 83.73),
+    "it_markit": (99.44, 93.42, 87.49, 83.24),
+    "ja_gsd": (98.62, 98.60, 97.76, 91.00),
+    "nl_alpino": (99.57, 94.69, 91.53, 84.90),
+    "pt_bosque": (99.42, 81.04, 96.85, 82.37),
+    "ru_gsd": (98.87, 86.03, 92.34, 82.66),
+    "zh_gsd": (96.92, 95.61, 96.72, 79.84),
+    "zh_gsdsimp": (96.94, 96.34, 96.84, 79.92),
 }
 ADDRESS = re.compile(r"\w@[\w-]+\.\w|://[\w-]+\.\w|www\.\w+\.\w|\+?[1-9]\d{2}[ -]\d{3}[ -]\d{3}")
 
@@ -73,15 +73,15 @@ def test_the_english_model_is_small_and_holds_no_address():
     assert addresses_in(files) == []
 
 
-@pytest.mark.parametrize(("treebank", "floor"), FLOORS.items())
-def test_from_raw_text(installed, tmp_path, treebank, floor):
+@pytest.mark.parametrize(("treebank", "floors"), FLOORS.items())
+def test_from_raw_text(installed, tmp_path, treebank, floors):
     language, gold, out = treebank.partition("_")[0], tmp_path / "gold.conllu", tmp_path / "out"
     packed = shared_file("treebanks", language, f"{treebank}-test.conllu.xz")
     gold.write_bytes(lzma.decompress(packed.read_bytes()))
     text = raw_text(list(headwise.read(gold)))
     result = run("parse", "-m", language, "-o", out, input=text, **installed)
     assert (result.returncode, result.stderr) == (0, "")
-    assert official_scores(gold, out)["las"] >= floor
+    assert_at_least(official_scores(gold, out), **dict(zip(METRICS, floors, strict=True)))
     command = [BIN / "udvalidate", "--lang", language, "--level", "2", out]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
