@@ -6,7 +6,8 @@ languages, and those for any other language are estimated from its model's vocab
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -45,12 +46,14 @@ def script_of(word: str) -> str:
 def buckets_of(word: str) -> list[int]:
     """The whole word's bucket comes first, and then those of its n-grams."""
     padded = f" {word[:LONGEST_WORD]} "
-    ngrams = (
-        padded[start : start + size]
-        for size in range(2, LONGEST_NGRAM + 1)
-        for start in range(len(padded) - size + 1)
-    )
-    return [crc32(ngram.encode()) % BUCKETS for ngram in (f"<{word}>", *ngrams)]
+    ngrams = [f"<{word}>", *map(padded.__getitem__, _ngram_slices(len(padded)))]
+    return [hash % BUCKETS for hash in map(crc32, map(str.encode, ngrams))]
+
+
+@cache
+def _ngram_slices(length: int) -> list[slice]:
+    sizes = range(2, LONGEST_NGRAM + 1)
+    return [slice(start, start + size) for size in sizes for start in range(length - size + 1)]
 
 
 def costs_of(frequencies: Mapping[str, float]) -> NDArray[np.uint8]:
@@ -91,28 +94,43 @@ class NgramScorer:
         costs = np.stack([profile.costs for profile in profiles], axis=1)
         self._logs = costs.astype(np.float32) / -COST_STEPS
         self._scripts = [profile.scripts for profile in profiles]
-        self._cached = lru_cache(CACHED_WORDS)(self._score_word)
         self._users = cache(self._users_of)
+        # Threads share these, so a row is never changed once it is here.
+        self._words: dict[str, Scores] = {}
 
-    def score(self, text: str) -> Scores:
-        total: Scores = sum(map(self._cached, words_in(text)), np.zeros(len(self._scripts) + 1))
-        return total
+    def score(self, texts: Sequence[str]) -> Scores:
+        """[text, profile]. It is quicker for many texts at once than for each alone."""
+        if len(self._words) > CACHED_WORDS:
+            self._words = {}
+        known, words = self._words, list(map(words_in, texts))
+        ids = {word: id for id, word in enumerate(dict.fromkeys(chain(*words)), 1)}
+        if new := [word for word in ids if word not in known]:
+            known.update(zip(new, self._score_words(new), strict=True))
+        # Each text starts with a row of zeros, so that one without words has a sum too.
+        table = np.array([np.zeros(len(self._scripts) + 1), *map(known.__getitem__, ids)])
+        return _sums(table, [[0, *map(ids.__getitem__, own)] for own in words])
 
-    def _users_of(self, script: str) -> NDArray[np.intp]:
-        return np.flatnonzero([script in scripts for scripts in self._scripts])
+    def _users_of(self, script: str) -> list[bool]:
+        users = [script in scripts for scripts in self._scripts]
+        return [*users, not any(users)]
 
-    def _score_word(self, form: str) -> Scores:
-        word, script = form.lower(), script_of(form)
-        users, is_latin = self._users(script), script == "LATIN"
-        scores = np.full(len(self._scripts) + 1, -OTHER_SCRIPT)
-        if not len(users):
-            scores[-1] = 0
-            return scores
-        rows = self._logs.take(buckets_of(word), axis=0)
-        logs = WHOLE_WORD_WEIGHT * rows[0] + NGRAM_WEIGHT * rows[1:].sum(0) / len(rows) ** 0.5
-        own = logs[users]
-        own = np.maximum(own - own.max(), -MOST_PER_WORD)
-        if is_latin:
-            scores[:] = own.mean() - BORROWED_LATIN
-        scores[users] = own
-        return scores * CAPITAL_WEIGHT if is_latin and form != word else scores
+    def _score_words(self, forms: list[str]) -> Scores:
+        scripts, buckets = list(map(script_of, forms)), [buckets_of(f.lower()) for f in forms]
+        users = np.array(list(map(self._users, scripts)))
+        weights = NGRAM_WEIGHT / np.sqrt([[len(own)] for own in buckets])
+        logs = weights * _sums(self._logs, [own[1:] for own in buckets])
+        logs += WHOLE_WORD_WEIGHT * self._logs[[own[0] for own in buckets]]
+        logs = np.where(users, np.pad(logs, [(0, 0), (0, 1)]), -np.inf)
+        logs = np.maximum(logs - logs.max(axis=1, keepdims=True), -MOST_PER_WORD)
+        is_latin = np.array([[script == "LATIN"] for script in scripts]) & ~users[:, -1:]
+        borrowed = logs.mean(axis=1, keepdims=True, where=users) - BORROWED_LATIN
+        scores: Scores = np.where(users, logs, np.where(is_latin, borrowed, -OTHER_SCRIPT))
+        scores[is_latin[:, 0] & [form != form.lower() for form in forms]] *= CAPITAL_WEIGHT
+        return scores
+
+
+def _sums(table: NDArray[np.floating], groups: Sequence[list[int]]) -> Scores:
+    """For each group of ids, the sum of those rows. No group may be empty."""
+    starts = np.array([0, *accumulate(map(len, groups))])
+    rows = table.take(np.fromiter(chain(*groups), np.intp, starts[-1]), axis=0)
+    return np.asarray(np.add.reduceat(rows, starts[:-1]), np.float64)

@@ -75,16 +75,21 @@ class LanguageRouter:
         self._candidates, self._on_missing = candidates, on_missing
         self._tracker = LanguageTracker(candidates.preference)
         self._segments: list[Observation] = []
+        # Those that are not scored yet.
+        self._added: list[tuple[str, float | None]] = []
         self._sources: list[tuple[str, str | None]] = []
         self._last_run = _Run("", "", 0, None)
 
     def add(self, text: str, change_cost: float | None, document: str | None = None) -> None:
         """A cost of None starts a document, whose name is used in warnings."""
-        self._segments.append(Observation(self._candidates.scorer.score(text), change_cost))
+        self._added.append((text, change_cost))
         self._sources.append((text, document))
 
     def take(self, count: int) -> list[Choice]:
         """Decides the first `count` segments that are waiting, in the light of all of them."""
+        scores = self._candidates.scorer.score([text for text, _ in self._added])
+        self._segments += map(Observation, scores, [cost for _, cost in self._added])
+        self._added.clear()
         runs = list(self._runs(self._tracker.decide(self._segments, count)))
         del self._segments[:count], self._sources[:count]
         texts = defaultdict(list)
