@@ -84,6 +84,8 @@ class TokenizerVocabulary:
     whole_endings: list[str] = field(default_factory=list)
     split_words: list[str] = field(default_factory=list)
     loose_marks: str = ""
+    # Whether `1 340` is one token.
+    spaced_numbers: bool = False
     # After a full stop, these are no file's extension.
     common_words: list[str] = field(default_factory=list)
     # What the network reads: hashes of character n-grams, any dictionary, and the subwords of any

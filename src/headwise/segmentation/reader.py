@@ -8,6 +8,7 @@ import numpy as np
 from headwise.model.vocabulary import Vocabulary
 from headwise.segmentation.characters import codes_of
 from headwise.segmentation.lines import gaps_with_lines
+from headwise.segmentation.numbers import number_parts
 from headwise.segmentation.passages import Passage
 from headwise.segmentation.quotes import place_ends_by_quotes
 from headwise.segmentation.scoring import Scorer, score_sequences
@@ -29,6 +30,7 @@ class Reader:
         self._tokenizer, self._network = Tokenizer(tokens, vocabulary), sentences
         self._featurizer = SentenceFeaturizer(vocabulary.sentences)
         self._variants = str.maketrans(vocabulary.tokenizer.variants)
+        self._joins_numbers = vocabulary.tokenizer.spaced_numbers
 
     def read(self, passages: Sequence[Passage], last_gaps: Sequence[int]) -> Tokens:
         texts = typed = [passage.text for passage in passages]
@@ -47,12 +49,15 @@ class Reader:
         keeps[read] = (keeps_stop > goes_on) & (gaps[read] == NO_SPACE)
         keeps[tokens.bounds[1:] - 1] = False
         forms = tokens.forms
-        if stems := [
+        to_join = [
             at
             for at in np.flatnonzero(keeps).tolist()
             if forms[at + 1] == "." and forms[at][-1].isalnum() and len(forms[at]) <= LONGEST_STEM
-        ]:
-            tokens.join_to_next(np.array(stems))
+        ]
+        if self._joins_numbers:
+            to_join += number_parts(tokens, gaps).tolist()
+        if to_join:
+            tokens.join_to_next(np.sort(to_join))
         if texts != typed:
             tokens.respell(joined(typed))
         tokens.split_multiwords()

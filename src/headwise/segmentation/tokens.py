@@ -53,7 +53,8 @@ class Tokens:
     def join_to_next(self, indices: Indices) -> None:
         """Make one token of each of these and the one after it."""
         for index in indices[::-1].tolist():
-            self.forms[index : index + 2] = [self.forms[index] + self.forms[index + 1]]
+            gap = self.text[self.ends[index] : self.starts[index + 1]]
+            self.forms[index : index + 2] = [self.forms[index] + gap + self.forms[index + 1]]
         self.starts = np.delete(self.starts, indices + 1)
         self.ends, self.gaps = np.delete(self.ends, indices), np.delete(self.gaps, indices)
         self.odds = np.delete(self.odds, indices)

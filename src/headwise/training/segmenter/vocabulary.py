@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import regex
 
-from headwise.document import Sentence
+from headwise.document import Sentence, spell
 from headwise.model.privacy import is_personal
 from headwise.model.spelling import plain
 from headwise.model.subwords import Subwords
@@ -16,6 +16,7 @@ from headwise.model.vocabulary import SentenceVocabulary, TokenizerVocabulary, V
 from headwise.segmentation.characters import GRAMS, TOKEN_END, chunks_of, read_characters
 from headwise.segmentation.chunks import ENDING, ChunkRules
 from headwise.segmentation.clitics import Rewriter
+from headwise.segmentation.numbers import SPACED_NUMBER
 from headwise.segmentation.reader import ENDS_SENTENCE
 from headwise.segmentation.sentence_features import WORD, SentenceFeaturizer
 from headwise.segmentation.token_features import match_features
@@ -133,7 +134,14 @@ def _chunk_rules(corpus: Corpus, old: TokenizerVocabulary) -> TokenizerVocabular
             word for word in split.union(old.split_words) if word[-ENDING:] in whole_endings
         ),
         loose_marks="".join(loose),
+        spaced_numbers=_keeps_numbers_whole(corpus.treebanks[0], old.spaced_numbers),
     )
+
+
+def _keeps_numbers_whole(sentences: Sequence[Sentence], default: bool) -> bool:
+    whole = sum(len(SPACED_NUMBER.findall(word.form)) for one in sentences for word in one)
+    written = sum(len(SPACED_NUMBER.findall(spell(one.tokens))) for one in sentences)
+    return 2 * whole > written if written >= EXAMPLES else default
 
 
 Evidence = Counter[tuple[str, bool]]
