@@ -40,6 +40,18 @@ def lemmatizer():
     return Lemmatizer(replace(learned, exceptions={"NOUN": "mise\tmus\nrose\tris\naxes\tax\taxe"}))
 
 
+@pytest.mark.parametrize(("listed", "lemma"), [({"VERB": {"zuper"}}, "zuper"), ({}, "zupiar")])
+def test_a_listed_verb_is_found_by_the_rule_of_another_tag(listed, lemma):
+    present, past = (("VERB", "_", f"Tense={tense}") for tense in ("Pres", "Imp"))
+    words = [Word(1, stem + "amos", stem + "ar", *present) for stem in ("fal", "lav", "tom")]
+    words += [Word(1, stem + "iamos", stem + "er", *past) for stem in ("com", "beb", "viv")]
+    learned = learn_lemmatizer(
+        Dataset().add_gold([Sentence(words)]), listed, [], LemmatizerVocabulary()
+    )
+    guess = learned.rules.index(LemmaRule.between("falamos", "falar"))
+    assert Lemmatizer(learned).derive("zupiamos", present, guess) == lemma
+
+
 @pytest.mark.parametrize(
     ("form", "tag", "guess", "lemma"),
     [

@@ -62,7 +62,7 @@ class LemmatizerVocabulary:
     rules: list[LemmaRule] = field(default_factory=list)
     # The treebank's lemmas, under the keys of `lemmas.keys_of`.
     dictionary: dict[str, str] = field(default_factory=dict)
-    # By UPOS, XPOS and features, with tabs between them.
+    # By UPOS, XPOS and features, with tabs between them. A UPOS alone stands for all its tags.
     paradigms: dict[str, Paradigm] = field(default_factory=dict)
     # For each UPOS, the lemmas that exist, in lower case and with spaces between them.
     attested: dict[str, str] = field(default_factory=dict)

@@ -22,6 +22,11 @@ def without_separator(number: str, mark: str) -> str:
 class Lemmatizer:
     def __init__(self, vocabulary: LemmatizerVocabulary) -> None:
         self._vocabulary, self.rules = vocabulary, vocabulary.rules
+        self._rules_of_upos = {
+            key: [self.rules[id] for id in paradigm.rules]
+            for key, paradigm in vocabulary.paradigms.items()
+            if "\t" not in key
+        }
 
     def look_up(self, form: str, tag: Tag) -> str | None:
         """The lemma that the treebank gives this word, if it has the word."""
@@ -93,6 +98,11 @@ class Lemmatizer:
         for lemma in (*fitting, cased(own)):
             if lemma.lower() in lemmas:
                 return lemma
+        # The tag may be wrong, so a listed verb is also sought by the rules of all its tags.
+        for rule in self._rules_of_upos.get(upos, ()):
+            lemma = lower.endswith(rule.old_suffix) and rule.apply(form)
+            if lemma and lemma.lower() in lemmas:
+                return cased(lemma)
         # The raw text attests every form, so there a word is no evidence for itself.
         for lemma in fitting if best.edits else ():
             key = lemma.lower()

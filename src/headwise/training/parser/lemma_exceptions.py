@@ -63,7 +63,7 @@ def _in_data(
 
 
 def _mistakes(network: Network, vocabulary: Vocabulary, cases: Iterable[Case]) -> Iterator[Case]:
-    """The network reads each word alone, with its own tag or the likeliest of its UPOS."""
+    """The network reads each word alone, with its own tag and the likeliest of its UPOS."""
     featurizer, lemmatizer = Featurizer(vocabulary.embedding), Lemmatizer(vocabulary.lemmatizer)
     tags = vocabulary.tagger.tags
     ids, upos = {tag: id for id, tag in enumerate(tags)}, np.array([tag[0] for tag in tags])
@@ -78,9 +78,12 @@ def _mistakes(network: Network, vocabulary: Vocabulary, cases: Iterable[Case]) -
         best = (scores[len(rows) :] + [masks[entry.upos] for entry, _ in batch]).argmax(axis=1)
         rules = network.score_lemma_rules(states[len(rows) :]).argmax(axis=1)
         for (entry, lemmas), guess, rule in zip(batch, best.tolist(), rules.tolist(), strict=True):
-            tag, right = tags[ids.get(entry.tag, guess)], list(dict.fromkeys(map(key_of, lemmas)))
-            if lemmatizer.look_up(entry.form, tag):
-                continue
-            lemma = lemmatizer.derive(entry.form, tag, rule) or ""
-            if lemma.lower() not in right and all(map(WORD.fullmatch, (entry.form, *right))):
+            right = list(dict.fromkeys(map(key_of, lemmas)))
+            found = (
+                lemmatizer.derive(entry.form, tags[id], rule) or ""
+                for id in {guess, ids.get(entry.tag, guess)}
+                if not lemmatizer.look_up(entry.form, tags[id])
+            )
+            is_wrong = any(lemma.lower() not in right for lemma in found)
+            if is_wrong and all(map(WORD.fullmatch, (entry.form, *right))):
                 yield entry, right

@@ -65,6 +65,8 @@ def learn_lemmatizer(
     if not rules:
         return LemmatizerVocabulary()
     paradigms = _paradigms(counts, rules)
+    if "VERB" in listed:
+        paradigms["VERB"] = Paradigm(_rules_of_verbs(counts, rules))
     for key, old in earlier.paradigms.items():
         new_rules = paradigms.get(key, old).rules
         paradigms[key] = old._replace(rules=list(dict.fromkeys(old.rules + new_rules)))
@@ -137,6 +139,13 @@ def _paradigms(entries: Iterable[Entry], rules: Sequence[LemmaRule]) -> dict[str
             by_tag["\t".join(entry.tag)].setdefault((entry.form, entry.lemma), entry)
     ids: dict[LemmaRule | None, int] = {rule: id for id, rule in enumerate(rules)}
     return {key: _paradigm(own, ids) for key, own in by_tag.items()}
+
+
+def _rules_of_verbs(entries: Iterable[Entry], rules: Sequence[LemmaRule]) -> list[int]:
+    """Those that replace the longest endings come first, as they seldom fit by chance."""
+    used = {rule_of(entry) for entry in entries if entry.upos == "VERB"}
+    ids = [id for id, rule in enumerate(rules) if rule in used and rule.old_suffix]
+    return sorted(ids, key=lambda id: -len(rules[id].old_suffix))
 
 
 def _paradigm(pairs: dict[tuple[str, str], Entry], ids: dict[LemmaRule | None, int]) -> Paradigm:
