@@ -87,6 +87,9 @@ def test_other_treebanks_teach_no_cut_that_the_first_contradicts():
     others = [sentence("jde-li"), sentence("jde", "-", "li"), sentence("3,5")]
     assert cut_alike([sentence("je", "-", "li")] * 3, others) == others[1:]
     assert cut_alike([sentence("je-li")] * 3, others) == others[::2]
+    initials = [sentence("t.", "e."), sentence("t.e.")]
+    assert cut_alike([sentence("a")], initials) == initials[1:]
+    assert cut_alike([sentence("a.", "s.")], initials) == initials[:1]
 
 
 def items(text):

@@ -92,7 +92,9 @@ class Lemmatizer:
             # They are stored in lower case, so to keep the case is to take the form's capital.
             irregular = listed[0].capitalize() if own[0].isupper() else listed[0]
             return chosen if fits else cased(irregular)
-        if chosen and (chosen.lower() in lemmas or (uninflected and not best.edits)):
+        # A lexicon has nearly all verbs, so one that it lacks is more likely inflected.
+        is_itself = uninflected and not best.edits and upos not in self._rules_of_upos
+        if chosen and (is_itself or chosen.lower() in lemmas):
             return chosen
         fitting = [cased(lemma) for rule in (best, *others) if (lemma := rule.apply(form))]
         for lemma in (*fitting, cased(own)):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from random import Random
 from string import digits
 
@@ -26,6 +27,7 @@ JOINING, PARTING = "..,,:", "/-"
 _INNER = regex.compile(
     r"(?<=\d)[.,:/-](?=\d)|(?<=\b\p{L})\.(?=\p{L}\b)|(?<=\p{L}{2})[/-](?=\p{L}{2})"
 )
+INITIAL = "a."
 # The tie may have a letter of its own, as in `a-t-il`. Only the commonest pronouns are ever tied.
 _TIED, PRONOUNS = regex.compile(r"(-(?:\p{L}-)?)(\p{L}+)"), 30
 
@@ -50,7 +52,7 @@ def marked_words(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
                 core.append(_token(random.choice(units)))
         elif draw < NUMBERS + INITIALS:
             letters = [word.form[0] for word in random.choices(words, k=random.choice((2, 2, 3)))]
-            core = [*_joined(letters, ".", cuts["a."] > 0), _token(".")]
+            core = [*_joined(letters, ".", cuts[INITIAL] > 0), _token(".")]
         elif draw < NUMBERS + INITIALS + COMPOUNDS and parts:
             mark = random.choice("---/")
             is_cut = cuts["a" + mark] > -(mark == "/")
@@ -97,6 +99,8 @@ def hyphened_pronouns(sentences: Sequence[Sentence]) -> list[Paragraph]:
 def cut_alike(first: Sequence[Sentence], others: Iterable[Sentence]) -> list[Sentence]:
     """Keep the other treebanks' sentences that treat inner marks as the first treebank does."""
     habits = _cuts([token for sentence in first for token in gold_tokens(sentence)])
+    # Initials are made up by this habit, however little evidence it has.
+    habits[INITIAL] = ATTACHED if habits[INITIAL] > 0 else -ATTACHED
     return [
         sentence
         for sentence in others
@@ -124,6 +128,14 @@ def _cuts(tokens: Sequence[GoldToken]) -> Counter[str]:
         # A hyphen that is cut off its word tells the same, whatever follows it.
         if mark.form == "-" or not mark.space_after
         for kind in kinds(left.form[-2:] + plain(mark.form) + right.form[:2])
+    )
+    # The stop may stay with the first letter, as in `т.` and `е.`.
+    cuts.update(
+        kind
+        for left, right in pairwise(tokens)
+        if left.form[1:] == "." and not left.space_after
+        for kind in kinds(left.form + right.form[:2])
+        if kind == INITIAL
     )
     forms = (plain(token.form) for token in tokens if not token.form.isalnum())
     cuts.subtract(kind for form in forms for kind in kinds(form))
