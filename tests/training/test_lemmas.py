@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 from helpers import BRIEF, toy_treebank
+from trees import tree
 
 import headwise
 from headwise import Sentence, Word
@@ -234,3 +235,25 @@ def test_a_model_keeps_its_origins_and_none_of_its_datas_addresses(tmp_path):
     info = headwise.load(folder).info
     assert (info["language"], info["licence"]) == ("xx", "CC0 1.0")
     assert "- Credit: A made-up treebank" in (folder / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("words", "lemma"),
+    [
+        ("wijzen/0/root/VERB af/1/compound:prt/ADP", "af_wijzen"),
+        ("wijzen/0/root/VERB tot/1/compound:prt/NOUN", "wijzen"),
+        ("wijzen/0/root/VERB af/1/compound:prt/ADP stand/2/fixed/NOUN", "wijzen"),
+        ("afwijzen/0/root/VERB", "af_wijzen"),
+    ],
+)
+def test_a_separable_verb_has_one_lemma_and_an_idiom_is_none(words, lemma):
+    vocabulary = LemmatizerVocabulary(
+        rules=RULES,
+        paradigms={"VERB": Paradigm([1])},
+        attested={"VERB": "af_wijzen afwijzen wijzen"},
+        particle_joiner="_",
+    )
+    lemmatizer, batch = Lemmatizer(vocabulary), Batch.of_sentences([tree(words)])
+    batch.lemmas[0] = lemmatizer.derive(batch.forms[0], ("VERB", "_", "_"), 0)
+    lemmatizer.join_particles(batch, ["_"] * len(batch.forms))
+    assert batch.lemmas[0] == lemma

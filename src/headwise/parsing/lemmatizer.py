@@ -36,13 +36,16 @@ class Lemmatizer:
 
     def derive(self, form: str, tag: Tag, rule: int) -> str | None:
         """Apply the network's choice of rule, unless there is evidence against it."""
-        return self._as_typed(form, self._derive(self._unstressed(form), tag, self.rules[rule]))
+        lemma = self._derive(self._unstressed(form), tag, self.rules[rule])
+        if lemma and tag[0] == "VERB" and self._vocabulary.particle_joiner:
+            lemma = self._with_joiner.get(lemma, lemma)
+        return self._as_typed(form, lemma)
 
     def join_particles(self, batch: Batch, given: list[str]) -> None:
         """Put each separated particle into its verb's lemma, unless that is the `given` one."""
         if (joiner := self._vocabulary.particle_joiner) is None:
             return
-        particles = defaultdict(list)
+        particles, heads = defaultdict(list), set(_head_places(batch))
         for at in [at for at, deprel in enumerate(batch.deprels) if deprel == PARTICLE]:
             if head := batch.heads[at]:
                 particles[at + head - batch.ids[at]].append(at)
@@ -50,7 +53,8 @@ class Lemmatizer:
             lemma, prefix = batch.lemmas[verb], batch.forms[at].lower() + joiner
             # The parts of an idiom have this relation too, and are not in the lemma.
             is_known = prefix + lemma in self._attested.get("VERB", ())
-            fits = not others and (is_known or batch.upos[at] in ("ADP", "ADV"))
+            may_be_new = batch.upos[at] in ("ADP", "ADV")
+            fits = not others and at not in heads and (is_known or may_be_new)
             if fits and lemma != given[verb] and not lemma.startswith(prefix):
                 batch.lemmas[verb] = prefix + lemma
 
@@ -112,7 +116,7 @@ class Lemmatizer:
                 return lemma
         return cased(own) if uninflected else chosen
 
-    # The two tables below are large, and a short text may do without them.
+    # The tables below are large, and a short text may do without them.
 
     @cached_property
     def _attested(self) -> dict[str, frozenset[str]]:
@@ -120,8 +124,19 @@ class Lemmatizer:
         return {upos: frozenset(words.split(" ")) for upos, words in attested.items()}
 
     @cached_property
+    def _with_joiner(self) -> dict[str, str]:
+        """Such as the Dutch `af_wijzen` for `afwijzen`, as which some sources spell it."""
+        joiner, verbs = self._vocabulary.particle_joiner or "", self._attested.get("VERB", ())
+        return {verb.replace(joiner, ""): verb for verb in sorted(verbs) if joiner in verb}
+
+    @cached_property
     def _exceptions(self) -> dict[str, dict[str, str]]:
         return {upos: read_exceptions(lines) for upos, lines in self._vocabulary.exceptions.items()}
+
+
+def _head_places(batch: Batch) -> list[int]:
+    pairs = enumerate(zip(batch.heads, batch.ids, strict=True))
+    return [at + head - id for at, (head, id) in pairs if head]
 
 
 def read_exceptions(lines: str) -> dict[str, str]:
