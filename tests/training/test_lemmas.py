@@ -244,13 +244,15 @@ def test_a_model_keeps_its_origins_and_none_of_its_datas_addresses(tmp_path):
         ("wijzen/0/root/VERB tot/1/compound:prt/NOUN", "wijzen"),
         ("wijzen/0/root/VERB af/1/compound:prt/ADP stand/2/fixed/NOUN", "wijzen"),
         ("afwijzen/0/root/VERB", "af_wijzen"),
+        ("afzies/0/root/VERB", "af_zie"),
+        ("afkoms/0/root/VERB", "afkoms"),
     ],
 )
 def test_a_separable_verb_has_one_lemma_and_an_idiom_is_none(words, lemma):
     vocabulary = LemmatizerVocabulary(
         rules=RULES,
-        paradigms={"VERB": Paradigm([1])},
-        attested={"VERB": "af_wijzen afwijzen wijzen"},
+        paradigms={"VERB\t_\t_": Paradigm([0, 1])},
+        attested={"VERB": "af_wijzen afwijzen wijzen af_gaan af_doen zie"},
         particle_joiner="_",
     )
     lemmatizer, batch = Lemmatizer(vocabulary), Batch.of_sentences([tree(words)])

@@ -1,7 +1,7 @@
 """Lemmas from the treebank's dictionary, or else from an edit rule whose result is a real word."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -37,8 +37,10 @@ class Lemmatizer:
     def derive(self, form: str, tag: Tag, rule: int) -> str | None:
         """Apply the network's choice of rule, unless there is evidence against it."""
         lemma = self._derive(self._unstressed(form), tag, self.rules[rule])
-        if lemma and tag[0] == "VERB" and self._vocabulary.particle_joiner:
-            lemma = self._with_joiner.get(lemma, lemma)
+        if tag[0] == "VERB" and self._vocabulary.particle_joiner:
+            lemma = self._with_joiner.get(lemma or "", lemma)
+            if lemma not in self._attested.get("VERB", ()):
+                lemma = self._as_separable(form.lower(), tag, self.rules[rule]) or lemma
         return self._as_typed(form, lemma)
 
     def join_particles(self, batch: Batch, given: list[str]) -> None:
@@ -53,10 +55,18 @@ class Lemmatizer:
             lemma, prefix = batch.lemmas[verb], batch.forms[at].lower() + joiner
             # The parts of an idiom have this relation too, and are not in the lemma.
             is_known = prefix + lemma in self._attested.get("VERB", ())
-            may_be_new = batch.upos[at] in ("ADP", "ADV")
-            fits = not others and at not in heads and (is_known or may_be_new)
-            if fits and lemma != given[verb] and not lemma.startswith(prefix):
+            fits = (is_known or batch.upos[at] in ("ADP", "ADV")) and at not in heads
+            if fits and not others and lemma != given[verb] and not lemma.startswith(prefix):
                 batch.lemmas[verb] = prefix + lemma
+
+    def _as_separable(self, form: str, tag: Tag, rule: LemmaRule) -> str | None:
+        """Read an unknown verb as a particle and a known one, as `om` and `gehakt`."""
+        for particle in filter(form.startswith, self._particles):
+            if rest := form.removeprefix(particle):
+                lemma = self.look_up(rest, tag) or self._derive(rest, tag, rule)
+                if lemma in self._attested["VERB"]:
+                    return f"{particle}{self._vocabulary.particle_joiner}{lemma}"
+        return None
 
     def _unstressed(self, form: str) -> str:
         return without_stress(form) if self._vocabulary.ignores_stress else form
@@ -106,7 +116,7 @@ class Lemmatizer:
                 return lemma
         # The tag may be wrong, so a listed verb is also sought by the rules of all its tags.
         for rule in self._rules_of_upos.get(upos, ()):
-            lemma = lower.endswith(rule.old_suffix) and rule.apply(form)
+            lemma = rule.apply(form) if lower.endswith(rule.old_suffix) else None
             if lemma and lemma.lower() in lemmas:
                 return cased(lemma)
         # The raw text attests every form, so there a word is no evidence for itself.
@@ -128,6 +138,13 @@ class Lemmatizer:
         """Such as the Dutch `af_wijzen` for `afwijzen`, as which some sources spell it."""
         joiner, verbs = self._vocabulary.particle_joiner or "", self._attested.get("VERB", ())
         return {verb.replace(joiner, ""): verb for verb in sorted(verbs) if joiner in verb}
+
+    @cached_property
+    def _particles(self) -> list[str]:
+        """Those that several verbs have, the longest first."""
+        joiner = self._vocabulary.particle_joiner
+        counts = Counter(verb.split(joiner)[0] for verb in self._with_joiner.values())
+        return sorted((word for word in counts if counts[word] > 2), key=len, reverse=True)
 
     @cached_property
     def _exceptions(self) -> dict[str, dict[str, str]]:

@@ -16,5 +16,5 @@ def number_parts(tokens: Tokens, gaps: Indices) -> Indices:
         for number in SPACED_NUMBER.finditer(tokens.text)
         for space in range(number.end() - 4, number.start(), -4)
     ]
-    parts = tokens.ends.searchsorted(spaces)
-    return parts[(gaps[parts] == SPACE) & ~np.isin(parts + 1, tokens.bounds)]
+    parts: Indices = tokens.ends.searchsorted(spaces)
+    return np.extract((gaps[parts] == SPACE) & ~np.isin(parts + 1, tokens.bounds), parts)
