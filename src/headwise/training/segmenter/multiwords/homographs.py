@@ -22,11 +22,8 @@ def telling_determiners(
     """For each token, the determiners that nouns often follow, and it hardly ever."""
     if not tokens:
         return
-    of_nouns, tags, totals = (
-        _words_before(teacher.words_tagged("NOUN", MOST_NOUNS)),
-        teacher.tags,
-        Counter[str](),
-    )
+    of_nouns = _words_before(teacher.words_tagged("NOUN", MOST_NOUNS))
+    tags, totals = teacher.tags, Counter[str]()
     for (word, _), count in tags.items():
         totals[word] += count
     determiners = [word for word in of_nouns if tags[word, "DET"] > DETERMINER_SHARE * totals[word]]
