@@ -192,6 +192,11 @@ def test_a_lexicon_tells_words_from_hosts_with_clitics():
     assert words_of(vocabulary, text) == "toma lo hazlo deja lo cantarle"
 
 
+def test_a_teacher_knows_the_words_of_a_fused_conjunction():
+    gold = ["aby=aby/SCONJ+by/AUX abych=aby/SCONJ+bych/AUX když/SCONJ kdy/SCONJ"]
+    assert words_of(learn(gold, parses=[*gold, "kdyby=když/SCONJ+by/AUX"]), "kdyby") == "když by"
+
+
 def test_a_teacher_outvotes_a_slip_of_the_treebank():
     gold = [*ITALIAN, "amarlo=amar/VERB+li/PRON"]
     parses = [*ITALIAN, "amarlo=amar/VERB+lo/PRON"]

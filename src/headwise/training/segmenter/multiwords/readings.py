@@ -87,8 +87,9 @@ def _words_inside(
     key: str, of_teacher: Words, rewriter: Rewriter | None, verbs: Container[str]
 ) -> Words:
     """Take the rules' best reading, or the teacher's words if the rules have none."""
-    # No rule makes up a fused preposition, so the teacher has that from a treebank.
-    if rewriter and rewriter.tag_of(of_teacher[0]) == "ADP" and not spells(of_teacher, key):
+    # No rule makes up a fused function word, as in `kdyby`, so the teacher has it from a treebank.
+    host = rewriter.tag_of(of_teacher[0]) if rewriter else UNSET
+    if host in ("ADP", "SCONJ", "PRON") and not spells(of_teacher, key):
         return of_teacher
     if not (rewriter and (readings := list(rewriter.readings(key, False, rewriter.kinds)))):
         return of_teacher if spells(of_teacher, key) else ()
