@@ -6,9 +6,11 @@ import os
 import re
 import subprocess
 import sys
+from itertools import chain
+from statistics import mean
 
 import pytest
-from helpers import BIN, ROOT, assert_at_least, official_scores, run, shared_file
+from helpers import BIN, ROOT, assert_at_least, official_scores, ready_model, run, shared_file
 
 import headwise
 from headwise.model.languages import PACKAGED
@@ -18,13 +20,13 @@ from headwise.training.corpus.treebank import raw_text
 LANGUAGES = sorted(path.parent.name for path in (ROOT / "models").glob("*/pyproject.toml"))
 METRICS = ("words", "ufeats", "lemmas", "las")
 FLOORS = {
-    "cs_cac": (99.67, 83.65, 93.37, 84.85),
-    "de_gsd": (99.52, 86.90, 95.89, 81.19),
+    "cs_cac": (99.67, 90.11, 97.46, 88.52),
+    "de_gsd": (99.51, 90.76, 97.50, 83.88),
     "es_gsd": (99.42, 94.97, 96.82, 85.70),
     "fr_gsd": (99.06, 96.82, 97.65, 89.97),
     "it_markit": (99.44, 93.42, 87.49, 83.24),
     "ja_gsd": (98.62, 98.60, 97.76, 91.00),
-    "nl_alpino": (99.57, 94.69, 91.53, 84.90),
+    "nl_alpino": (99.60, 97.22, 94.21, 89.57),
     "pt_bosque": (99.52, 96.47, 98.15, 89.11),
     "ru_gsd": (98.87, 91.61, 95.66, 86.68),
     "zh_gsd": (96.92, 95.61, 96.72, 79.84),
@@ -85,3 +87,18 @@ def test_from_raw_text(installed, tmp_path, treebank, floors):
     command = [BIN / "udvalidate", "--lang", language, "--level", "2", out]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+# Italian and Spanish have no lexicon yet, and Chinese verbs do not inflect.
+@pytest.mark.parametrize(
+    "treebank", [name for name in FLOORS if name[:2] not in ("es", "it", "zh")]
+)
+def test_verbs_have_their_lemmas(treebank):
+    language = treebank.partition("_")[0]
+    gold = list(headwise.read(shared_file("treebanks", language, f"{treebank}-test.conllu.xz")))
+    parser = headwise.load(ready_model(language), threads=1)
+    found = parser.parse_tokens([[word.form for word in sentence] for sentence in gold])
+    pairs = zip(chain(*gold), chain(*found), strict=True)
+    share = mean(word.lemma == own.lemma for word, own in pairs if word.upos == "VERB")
+    # A Dutch lemma has the verb's particle, so it needs the right tree too.
+    assert share >= (0.945 if language == "nl" else 0.95)
