@@ -19,25 +19,25 @@ from headwise.training.corpus.treebank import raw_text
 
 ROOT = Path(__file__).parent.parent
 ROUNDS = 5
-# LAS from raw text, as published for UDPipe 1 on UD 2.5 and for Stanza 1.5.1 on UD 2.12.
+# LAS from raw text, as published for UDPipe 1 on UD 2.5, Stanza 1.5.1 on 2.12 and UDPipe 2 on 2.17.
 TEST_SETS = {
-    "en_ewt": ("English EWT", 77.0, 86.8),
-    "zh_gsd": ("Chinese GSD", 57.8, 70.0),
-    "zh_gsdsimp": ("Chinese GSDSimp", 58.7, 70.7),
-    "cs_cac": ("Czech CAC", 82.8, 88.7),
-    "nl_alpino": ("Dutch Alpino", 78.2, 88.7),
-    "fr_gsd": ("French GSD", 84.3, 91.3),
-    "de_gsd": ("German GSD", 72.7, 81.8),
-    "it_markit": ("Italian MarkIT", None, 80.6),
-    "ja_gsd": ("Japanese GSD", 73.7, 89.3),
-    "pt_bosque": ("Portuguese Bosque", 81.9, 87.8),
-    "ru_gsd": ("Russian GSD", 77.4, 85.9),
-    "es_gsd": ("Spanish GSD", 82.0, 89.6),
+    "en_ewt": ("English EWT", 77.0, 86.8, 89.9),
+    "zh_gsd": ("Chinese GSD", 57.8, 70.0, 69.5),
+    "zh_gsdsimp": ("Chinese GSDSimp", 58.7, 70.7, 69.5),
+    "cs_cac": ("Czech CAC", 82.8, 88.7, 95.0),
+    "nl_alpino": ("Dutch Alpino", 78.2, 88.7, 92.3),
+    "fr_gsd": ("French GSD", 84.3, 91.3, 91.2),
+    "de_gsd": ("German GSD", 72.7, 81.8, 84.4),
+    "it_markit": ("Italian MarkIT", None, 80.6, 84.8),
+    "ja_gsd": ("Japanese GSD", 73.7, 89.3, 87.3),
+    "pt_bosque": ("Portuguese Bosque", 81.9, 87.8, 89.8),
+    "ru_gsd": ("Russian GSD", 77.4, 85.9, 89.1),
+    "es_gsd": ("Spanish GSD", 82.0, 89.6, 90.3),
 }
-METRICS = ("words", "sentences", "upos", "lemmas", "las")
+METRICS = ("words", "sentences", "upos", "ufeats", "lemmas", "las")
 HEADER = (
-    "| Test set | `-m` | MB | Words | Sentences | UPOS | Lemmas | LAS | Words/s "
-    "| UDPipe 1 | Stanza |\n|---|---|" + "--:|" * 9 + "\n"
+    "| Test set | `-m` | MB | Words | Sentences | UPOS | Features | Lemmas | LAS | Words/s "
+    "| UDPipe 1 | Stanza | UDPipe 2 |\n|---|---|" + "--:|" * 11 + "\n"
 )
 
 
