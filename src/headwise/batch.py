@@ -150,6 +150,11 @@ class Batch:
         """Return each sentence's slice of a column of words."""
         return [slice(start, stop) for start, stop in pairwise(self.bounds)]
 
+    def arcs(self, deprel: str) -> list[tuple[int, int]]:
+        """Return the index of each word that has this relation to another, and that of its head."""
+        found = [at for at, own in enumerate(self.deprels) if own == deprel]
+        return [(at, at + head - self.ids[at]) for at in found if (head := self.heads[at])]
+
     def only(self, index: int) -> "Batch":
         """Copy one of the sentences into a Batch of its own."""
         return self.between(index, index + 1)

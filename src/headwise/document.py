@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from headwise.errors import UsageError
 from headwise.syntax import UNSET as UNSET
+from headwise.syntax import features_of
 from headwise.syntax.language_data import LanguageData, load_language_data
 from headwise.syntax.phrases import Span, noun_spans
 
@@ -399,11 +400,6 @@ class PhraseSpeller:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _REPR_CHARACTERS else f"{text[: _REPR_CHARACTERS - 1]}…"
-
-
-def features_of(feats: str) -> dict[str, str]:
-    pairs = (pair.partition("=") for pair in feats.split("|") if pair not in (UNSET, ""))
-    return {key: value for key, _, value in pairs}
 
 
 def has_space(misc: str) -> bool:

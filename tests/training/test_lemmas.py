@@ -257,5 +257,5 @@ def test_a_separable_verb_has_one_lemma_and_an_idiom_is_none(words, lemma):
     )
     lemmatizer, batch = Lemmatizer(vocabulary), Batch.of_sentences([tree(words)])
     batch.lemmas[0] = lemmatizer.derive(batch.forms[0], ("VERB", "_", "_"), 0)
-    lemmatizer.join_particles(batch, ["_"] * len(batch.forms))
+    lemmatizer.separable_verbs.join_particles(batch, ["_"] * len(batch.forms))
     assert batch.lemmas[0] == lemma

@@ -38,7 +38,8 @@ class Annotator:
         given_lemmas = batch.lemmas if options.keep_tags else [UNSET] * len(batch.forms)
         tags.put(batch)
         batch.heads, batch.deprels = heads.tolist(), deprels.tolist()
-        self.tagger.lemmatizer.join_particles(batch, given_lemmas)
+        if separable := self.tagger.lemmatizer.separable_verbs:
+            separable.join_particles(batch, given_lemmas)
         if needs_confidences:
             batch.confidences, batch.label_confidences = (row.tolist() for row in probabilities)
 

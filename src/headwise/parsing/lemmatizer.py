@@ -1,15 +1,14 @@
 """Lemmas from the treebank's dictionary, or else from an edit rule whose result is a real word."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from headwise.batch import Batch
-from headwise.model.lemmas import CASINGS, PARTICLE, LemmaRule, keys_of
+from headwise.model.lemmas import CASINGS, LemmaRule, keys_of
 from headwise.model.privacy import is_personal
 from headwise.model.spelling import RAISED, plain, without_stress
 from headwise.model.vocabulary import LemmatizerVocabulary, Tag
+from headwise.parsing.separable_verbs import SeparableVerbs
 
 # In place of a UPOS among the attested lemmas: the words of raw text that are no known lemma.
 IN_TEXT = "*"
@@ -22,7 +21,8 @@ def without_separator(number: str, mark: str) -> str:
 class Lemmatizer:
     def __init__(self, vocabulary: LemmatizerVocabulary) -> None:
         self._vocabulary, self.rules = vocabulary, vocabulary.rules
-        self._rules_of_upos = {
+        # Only a UPOS whose lemmas a lexicon listed has rules for all its tags together.
+        self._rules_of_listed = {
             key: [self.rules[id] for id in paradigm.rules]
             for key, paradigm in vocabulary.paradigms.items()
             if "\t" not in key
@@ -37,35 +37,18 @@ class Lemmatizer:
     def derive(self, form: str, tag: Tag, rule: int) -> str | None:
         """Apply the network's choice of rule, unless there is evidence against it."""
         lemma = self._derive(self._unstressed(form), tag, self.rules[rule])
-        if tag[0] == "VERB" and self._vocabulary.particle_joiner:
-            lemma = self._with_joiner.get(lemma or "", lemma)
-            if lemma not in self._attested.get("VERB", ()):
-                lemma = self._as_separable(form.lower(), tag, self.rules[rule]) or lemma
+        if tag[0] == "VERB" and (separable := self.separable_verbs):
+            lemma = lemma and separable.respelled(lemma)
+            if lemma not in self._verbs:
+                lemma = self._with_particle(separable.splits(form.lower()), tag, rule) or lemma
         return self._as_typed(form, lemma)
 
-    def join_particles(self, batch: Batch, given: list[str]) -> None:
-        """Put each separated particle into its verb's lemma, unless that is the `given` one."""
-        if (joiner := self._vocabulary.particle_joiner) is None:
-            return
-        particles, heads = defaultdict(list), set(_head_places(batch))
-        for at in [at for at, deprel in enumerate(batch.deprels) if deprel == PARTICLE]:
-            if head := batch.heads[at]:
-                particles[at + head - batch.ids[at]].append(at)
-        for verb, (at, *others) in particles.items():
-            lemma, prefix = batch.lemmas[verb], batch.forms[at].lower() + joiner
-            # The parts of an idiom have this relation too, and are not in the lemma.
-            is_known = prefix + lemma in self._attested.get("VERB", ())
-            fits = (is_known or batch.upos[at] in ("ADP", "ADV")) and at not in heads
-            if fits and not others and lemma != given[verb] and not lemma.startswith(prefix):
-                batch.lemmas[verb] = prefix + lemma
-
-    def _as_separable(self, form: str, tag: Tag, rule: LemmaRule) -> str | None:
-        """Read an unknown verb as a particle and a known one, as `om` and `gehakt`."""
-        for particle in filter(form.startswith, self._particles):
-            if rest := form.removeprefix(particle):
-                lemma = self.look_up(rest, tag) or self._derive(rest, tag, rule)
-                if lemma in self._attested["VERB"]:
-                    return f"{particle}{self._vocabulary.particle_joiner}{lemma}"
+    def _with_particle(self, splits: Iterable[tuple[str, str]], tag: Tag, rule: int) -> str | None:
+        """Read an unknown verb as a particle and a known verb."""
+        for prefix, rest in splits:
+            lemma = self.look_up(rest, tag) or self._derive(rest, tag, self.rules[rule])
+            if lemma in self._verbs:
+                return prefix + lemma
         return None
 
     def _unstressed(self, form: str) -> str:
@@ -107,7 +90,8 @@ class Lemmatizer:
             irregular = listed[0].capitalize() if own[0].isupper() else listed[0]
             return chosen if fits else cased(irregular)
         # A lexicon has nearly all verbs, so one that it lacks is more likely inflected.
-        is_itself = uninflected and not best.edits and upos not in self._rules_of_upos
+        has_lexicon = upos in self._rules_of_listed
+        is_itself = uninflected and not best.edits and not has_lexicon
         if chosen and (is_itself or chosen.lower() in lemmas):
             return chosen
         fitting = [cased(lemma) for rule in (best, *others) if (lemma := rule.apply(form))]
@@ -115,7 +99,7 @@ class Lemmatizer:
             if lemma.lower() in lemmas:
                 return lemma
         # The tag may be wrong, so a listed verb is also sought by the rules of all its tags.
-        for rule in self._rules_of_upos.get(upos, ()):
+        for rule in self._rules_of_listed.get(upos, ()):
             lemma = rule.apply(form) if lower.endswith(rule.old_suffix) else None
             if lemma and lemma.lower() in lemmas:
                 return cased(lemma)
@@ -134,26 +118,18 @@ class Lemmatizer:
         return {upos: frozenset(words.split(" ")) for upos, words in attested.items()}
 
     @cached_property
-    def _with_joiner(self) -> dict[str, str]:
-        """Such as the Dutch `af_wijzen` for `afwijzen`, as which some sources spell it."""
-        joiner, verbs = self._vocabulary.particle_joiner or "", self._attested.get("VERB", ())
-        return {verb.replace(joiner, ""): verb for verb in sorted(verbs) if joiner in verb}
+    def _verbs(self) -> frozenset[str]:
+        return self._attested.get("VERB", frozenset())
 
     @cached_property
-    def _particles(self) -> list[str]:
-        """Those that several verbs have, the longest first."""
+    def separable_verbs(self) -> SeparableVerbs | None:
+        """None unless the treebank's lemmas have particles in them."""
         joiner = self._vocabulary.particle_joiner
-        counts = Counter(verb.split(joiner)[0] for verb in self._with_joiner.values())
-        return sorted((word for word in counts if counts[word] > 2), key=len, reverse=True)
+        return None if joiner is None else SeparableVerbs(joiner, self._verbs)
 
     @cached_property
     def _exceptions(self) -> dict[str, dict[str, str]]:
         return {upos: read_exceptions(lines) for upos, lines in self._vocabulary.exceptions.items()}
-
-
-def _head_places(batch: Batch) -> list[int]:
-    pairs = enumerate(zip(batch.heads, batch.ids, strict=True))
-    return [at + head - id for at, (head, id) in pairs if head]
 
 
 def read_exceptions(lines: str) -> dict[str, str]:

@@ -2,3 +2,8 @@
 
 # The value of a column that is not set.
 UNSET = "_"
+
+
+def features_of(feats: str) -> dict[str, str]:
+    pairs = (pair.partition("=") for pair in feats.split("|") if pair not in (UNSET, ""))
+    return {key: value for key, _, value in pairs}

@@ -59,6 +59,12 @@ class Candidates:
         self.preference[0] += FOR_DEFAULT
 
 
+class _Segment(NamedTuple):
+    text: str
+    change_cost: float | None
+    document: str | None
+
+
 class _Run(NamedTuple):
     """Consecutive segments of one document that are in one language."""
 
@@ -74,24 +80,22 @@ class LanguageRouter:
     def __init__(self, candidates: Candidates, on_missing: OnMissing | None = None) -> None:
         self._candidates, self._on_missing = candidates, on_missing
         self._tracker = LanguageTracker(candidates.preference)
-        self._segments: list[Observation] = []
-        # Those that are not scored yet.
-        self._added: list[tuple[str, float | None]] = []
-        self._sources: list[tuple[str, str | None]] = []
+        self._segments: list[_Segment] = []
+        # One for each of the first segments. The others are scored together, by `take`.
+        self._observations: list[Observation] = []
         self._last_run = _Run("", "", 0, None)
 
     def add(self, text: str, change_cost: float | None, document: str | None = None) -> None:
         """A cost of None starts a document, whose name is used in warnings."""
-        self._added.append((text, change_cost))
-        self._sources.append((text, document))
+        self._segments.append(_Segment(text, change_cost, document))
 
     def take(self, count: int) -> list[Choice]:
         """Decides the first `count` segments that are waiting, in the light of all of them."""
-        scores = self._candidates.scorer.score([text for text, _ in self._added])
-        self._segments += map(Observation, scores, [cost for _, cost in self._added])
-        self._added.clear()
-        runs = list(self._runs(self._tracker.decide(self._segments, count)))
-        del self._segments[:count], self._sources[:count]
+        new = self._segments[len(self._observations) :]
+        scores = self._candidates.scorer.score([segment.text for segment in new])
+        self._observations += map(Observation, scores, [segment.change_cost for segment in new])
+        runs = list(self._runs(self._tracker.decide(self._observations, count)))
+        del self._segments[:count], self._observations[:count]
         texts = defaultdict(list)
         for run in runs:
             texts[run.code].append(run.text)
@@ -105,11 +109,11 @@ class LanguageRouter:
             if at == 0 or language != languages[at - 1] or self._segments[at].change_cost is None
         ]
         for start, stop in pairwise([*starts, len(languages)]):
-            code = self._candidates.codes[languages[start]]
-            texts = [text for text, _ in self._sources[start:stop]]
-            if self._segments[start].change_cost is not None and code == self._last_run.code:
+            code, first = self._candidates.codes[languages[start]], self._segments[start]
+            texts = [segment.text for segment in self._segments[start:stop]]
+            if first.change_cost is not None and code == self._last_run.code:
                 texts.insert(0, self._last_run.text[-SAMPLE_CHARACTERS // 2 :])
-            self._last_run = _Run(code, " ".join(texts), stop - start, self._sources[start][1])
+            self._last_run = _Run(code, " ".join(texts), stop - start, first.document)
             yield self._last_run
 
     def _fit(self, code: str, sample: Sample) -> Fit:

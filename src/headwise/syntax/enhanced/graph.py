@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from headwise.syntax import UNSET
+from headwise.syntax import UNSET, features_of
 from headwise.syntax.language_data import UNKNOWN_LANGUAGE, LanguageData
 
 SUBJECTS = ("nsubj", "csubj")
@@ -105,8 +105,7 @@ class Graph:
 
 @lru_cache(maxsize=1 << 12)
 def _features(feats: str) -> Mapping[str, Sequence[str]]:
-    pairs = (pair.partition("=") for pair in feats.split("|"))
-    return {key: values.split(",") for key, _, values in pairs}
+    return {key: values.split(",") for key, values in features_of(feats).items()}
 
 
 @lru_cache(maxsize=1 << 12)

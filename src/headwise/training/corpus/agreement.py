@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from headwise.document import features_of
+from headwise.syntax import features_of
 from headwise.training.corpus.dataset import Dataset, Entry, Source
 
 AGREEING = ("Number", "Person")

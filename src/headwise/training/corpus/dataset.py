@@ -113,14 +113,12 @@ class Dataset:
     def _own_lemmas(self, batch: Batch) -> list[str]:
         """Remove from each lemma what comes from other words."""
         lemmas = batch.lemmas.copy()
-        for at in [at for at, name in enumerate(batch.deprels) if name in ("goeswith", PARTICLE)]:
-            if head := batch.heads[at]:
-                head += at - batch.ids[at]
-                if batch.deprels[at] == "goeswith":
-                    lemmas[head] = UNSET
-                elif self.particle_joiner is not None:
-                    particle = batch.forms[at].lower() + self.particle_joiner
-                    lemmas[head] = lemmas[head].removeprefix(particle) or UNSET
+        for _, head in batch.arcs("goeswith"):
+            lemmas[head] = UNSET
+        if self.particle_joiner is not None:
+            for at, verb in batch.arcs(PARTICLE):
+                particle = batch.forms[at].lower() + self.particle_joiner
+                lemmas[verb] = lemmas[verb].removeprefix(particle) or UNSET
         return lemmas
 
     @cached_property
