@@ -86,7 +86,6 @@ GERMAN = [
 CZECH = [
     "aby=aby/SCONJ+by/AUX abych=aby/SCONJ+bych/AUX kdybys=když/SCONJ+bys/AUX když/SCONJ ryby kluby"
 ]
-FRENCH = ["au=à/ADP+le/DET du=de/ADP+le/DET auquel=à/ADP+lequel/PRON"]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,6 @@ FRENCH = ["au=à/ADP+le/DET du=de/ADP+le/DET auquel=à/ADP+lequel/PRON"]
         (GERMAN, "", "Zum durchs unterm", "Zu dem durch das unter dem"),
         (GERMAN, "", "aus Raum Kinos", "aus Raum Kinos"),
         (CZECH, "byste abyste", "kdyby abys kdybyste chyby", "když by aby bys když byste chyby"),
-        (FRENCH, "duquel lequel dune", "duquel dune", "de lequel dune"),
     ],
 )
 def test_unseen_tokens_are_rewritten(treebank, raw, text, words):

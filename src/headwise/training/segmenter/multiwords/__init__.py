@@ -1,7 +1,7 @@
 """Learn the vocabulary of the multiword token expander."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from itertools import chain
 
 from headwise.document import Sentence
@@ -25,10 +25,10 @@ from headwise.training.segmenter.multiwords.readings import (
     agrees,
     commonest,
     count_readings,
-    lengthened,
     reconciled,
     several,
     spells,
+    with_missed,
     with_teacher,
 )
 from headwise.training.segmenter.multiwords.regression import SURE
@@ -65,9 +65,9 @@ def learn_multiwords(
         entries |= _respelled(entries, commonest(first), evidence)
         entries = without_foreign_additions(entries, commonest(first))
     clitics = learn_clitics(entries, evidence, initial.clitics)
-    guessed, of_treebanks = lengthened(entries, evidence.raw), set(entries)
+    of_treebanks = set(entries)
     if teacher and agrees(teacher.readings, first):
-        readings = {key: Counter([words]) for key, words in (guessed | entries).items()} | first
+        readings = {key: Counter([words]) for key, words in entries.items()} | first
         readings, clitics = _with_teacher(readings, clitics, teacher, evidence, initial.clitics)
         entries = commonest(readings)
     else:
@@ -75,8 +75,7 @@ def learn_multiwords(
     ambiguous = {key: tuple(initial.dictionary[key]) for key in initial.contexts}
     ambiguous |= ambiguous_tokens(readings)
     contexts = learn_contexts(ambiguous, gold, entries, paragraphs, initial.contexts, teacher)
-    dictionary = several(guessed) | initial.dictionary
-    dictionary = {key: words for key, words in dictionary.items() if key not in entries}
+    dictionary = {key: words for key, words in initial.dictionary.items() if key not in entries}
     dictionary |= several(entries | {key: ambiguous[key] for key in contexts})
     nouns = [key for key in dictionary if key in listed.get("NOUN", ())]
     for key, determiners in telling_determiners(nouns, teacher) if teacher else ():
@@ -84,19 +83,29 @@ def learn_multiwords(
     if clitics:
         # A treebank alone knows all of its own hosts, so it cannot judge the rules for others.
         clitics = with_infixes(pruned(clitics, entries) if teacher else clitics, entries, evidence)
-        # A token of one word, or one of the teacher's, is listed only if the rules get it wrong.
-        words_of = Rewriter(clitics).words
-        for key in dict.fromkeys(k for k in chain(entries, *listed.values()) if k not in contexts):
-            found = words_of(key, False), words_of(key, True)
-            if key not in dictionary and any(found):
-                # A teacher seldom sees a clitic inside its host.
-                if key in of_treebanks or not is_infixed(key, tuple(found[0] or ())):
-                    dictionary[key] = [key]
-            elif key not in of_treebanks and found == (dictionary.get(key, []),) * 2:
-                del dictionary[key]
+        known = dict.fromkeys(k for k in chain(entries, *listed.values()) if k not in contexts)
+        _keep_exceptions(dictionary, clitics, known, of_treebanks)
     return MultiwordVocabulary(
         dictionary=_impersonal(dictionary), clitics=clitics, contexts=contexts
     )
+
+
+def _keep_exceptions(
+    dictionary: dict[str, list[str]],
+    clitics: Clitics,
+    tokens: Iterable[str],
+    of_treebanks: Container[str],
+) -> None:
+    """List a token of one word, or one of the teacher's, only if the rules get it wrong."""
+    words_of = Rewriter(clitics).words
+    for key in tokens:
+        found = words_of(key, False), words_of(key, True)
+        if key not in dictionary and any(found):
+            # A teacher seldom sees a clitic inside its host.
+            if key in of_treebanks or not is_infixed(key, tuple(found[0] or ())):
+                dictionary[key] = [key]
+        elif key not in of_treebanks and found == (dictionary.get(key, []),) * 2:
+            del dictionary[key]
 
 
 def _with_teacher(
@@ -109,32 +118,19 @@ def _with_teacher(
     """Split the teacher's tokens by the treebanks' rules, and then learn the rules from all."""
     if not clitics:
         return with_teacher(gold, teacher.readings, None), None
-    entries = commonest(gold)
+    entries, theirs = commonest(gold), commonest(teacher.readings)
     hosts = Counter(evidence.tag_of(words[0]) for words in several(entries).values())
-    split, verbs = several(commonest(teacher.readings)), evidence.listed.get("VERB", ())
+    split, verbs = several(theirs), evidence.listed.get("VERB", ())
     whole = Counter({key: count for key, count in teacher.tags.items() if key[0] not in split})
     evidence.add_hosts(whole, {tag for tag in hosts if hosts[tag] > OPEN_CLASS})
     # A teacher's slip should not become a rule, so a new clitic needs several hosts.
-    theirs = {k: words for k, words in commonest(teacher.readings).items() if spells(words, k)}
+    theirs = {k: words for k, words in theirs.items() if spells(words, k)}
     uses = Counter(word for words in theirs.values() for word in words[1:])
     theirs = {k: own for k, own in theirs.items() if all(uses[w] >= LEAST_HOSTS for w in own[1:])}
     tails = joined_tails(clitics.tails, learn_tails(theirs | entries, evidence, guess=False))
     rewriter = Rewriter(fit_clitics(tails, entries, evidence, initial))
-    readings = with_teacher(gold, _with_missed(teacher, rewriter, verbs), rewriter, verbs)
+    readings = with_teacher(gold, with_missed(teacher, rewriter, verbs), rewriter, verbs)
     return readings, fit_clitics(tails, commonest(readings), evidence, initial)
-
-
-def _with_missed(teacher: TeacherTokens, rewriter: Rewriter, verbs: Container[str]) -> Readings:
-    """A verb of the teacher's that no lexicon lists is split, if a listed verb is then its host."""
-    readings = dict(teacher.readings)
-    for (key, upos), count in teacher.tags.items():
-        if upos == "VERB" and key not in verbs and key in readings:
-            for words, *_ in rewriter.readings(key, False, rewriter.kinds):
-                if words[0] in verbs and spells(tuple(words), key):
-                    moved = Counter({tuple(words): count})
-                    readings[key] = readings[key] + moved - Counter({(key,): count})
-                    break
-    return readings
 
 
 def _impersonal(dictionary: Mapping[str, list[str]]) -> dict[str, list[str]]:

@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from headwise.document import UNSET, Sentence, Token, Word
 from headwise.segmentation.clitics import Rewriter
 from headwise.segmentation.multiwords import MOST_WORDS, token_key
-from headwise.training.segmenter.teacher import Readings, Words
+from headwise.training.segmenter.teacher import Readings, TeacherTokens, Words
 
 LEAST_AGREEMENT = 0.7
 # A token that a teacher leaves whole counts once. It misses far more splits than it invents.
@@ -83,6 +83,19 @@ def with_teacher(
     return readings
 
 
+def with_missed(teacher: TeacherTokens, rewriter: Rewriter, verbs: Container[str]) -> Readings:
+    """A verb of the teacher's that no lexicon lists is split, if a listed verb is then its host."""
+    readings = dict(teacher.readings)
+    for (key, upos), count in teacher.tags.items():
+        if upos == "VERB" and key not in verbs and key in readings:
+            for words, *_ in rewriter.readings(key, False, rewriter.kinds):
+                if words[0] in verbs and spells(tuple(words), key):
+                    moved = Counter({tuple(words): count})
+                    readings[key] = readings[key] + moved - Counter({(key,): count})
+                    break
+    return readings
+
+
 def _words_inside(
     key: str, of_teacher: Words, rewriter: Rewriter | None, verbs: Container[str]
 ) -> Words:
@@ -115,21 +128,3 @@ def commonest_split(counts: Counter[Words]) -> Words:
 
 def _letters(text: str) -> list[str]:
     return list(filter(str.isalpha, unicodedata.normalize("NFD", text)))
-
-
-def lengthened(entries: Mapping[str, Words], words: Collection[str]) -> dict[str, Words]:
-    """Guess unseen tokens by analogy: `au` is to `auquel`, à and lequel, as `du` is to `duquel`."""
-    fused = {key: own for key, own in entries.items() if len(own) > 1 and key != "".join(own)}
-    endings = {
-        key[size:]
-        for key, own in fused.items()
-        for size in range(1, len(key))
-        if (short := fused.get(key[:size])) and own == (*short[:-1], short[-1] + key[size:])
-    }
-    return {
-        word: (*short[:-1], short[-1] + word[size:])
-        for word in (words if endings else ())
-        for size in range(1, len(word))
-        if (short := fused.get(word[:size])) and word not in entries and word.isalpha()
-        if word[size:].startswith(tuple(endings)) and short[-1] + word[size:] in words
-    }
