@@ -18,8 +18,7 @@ _PLAIN = str.maketrans(
         **dict.fromkeys(INVISIBLE_MARKS + "\ufe0e\ufe0f", ""),
     }
 )
-# The plain spelling of `nº` is `no`, but it is another word.
-RAISED = regex.compile(r"\p{Decomposition_Type=Super}")
+_RAISED = regex.compile(r"\p{Decomposition_Type=Super}")
 _STRESS = regex.compile(r"(?<=\p{Cyrillic})[\u0300\u0301]")
 _END = 500
 _DIGIT = re.compile(r"\d")
@@ -45,6 +44,13 @@ def plain(form: str) -> str:
     if len(text) > MOST_MARKS:
         text = _MANY_MARKS.sub(r"\1", text)
     return unicodedata.normalize("NFKC", text) or form
+
+
+def has_raised(form: str) -> bool:
+    """The plain spelling of `nº` is `no`, but it is another word."""
+    if form.isascii() or (form.isalpha() and unicodedata.is_normalized("NFKC", form)):
+        return False
+    return bool(_RAISED.search(form))
 
 
 def without_stress(form: str) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from headwise.model.lemmas import CASINGS, LemmaRule, keys_of
 from headwise.model.privacy import is_personal
-from headwise.model.spelling import RAISED, plain, without_stress
+from headwise.model.spelling import has_raised, plain, without_stress
 from headwise.model.vocabulary import LemmatizerVocabulary, Tag
 from headwise.parsing.separable_verbs import SeparableVerbs
 
@@ -55,7 +55,7 @@ class Lemmatizer:
         return without_stress(form) if self._vocabulary.ignores_stress else form
 
     def _as_typed(self, form: str, lemma: str | None) -> str | None:
-        if not lemma or lemma == form or not self._vocabulary.keeps_typography:
+        if not lemma or form.isalpha() or not self._vocabulary.keeps_typography:
             return lemma
         return form if not any(map(str.isalpha, form)) and plain(lemma) == plain(form) else lemma
 
@@ -67,7 +67,7 @@ class Lemmatizer:
             return form
         if paradigm.keeps_capitals and best.casing == "lower":
             best = best._replace(casing="keep")
-        if not form.isascii() and RAISED.search(form):
+        if has_raised(form):
             return CASINGS[best.casing](form)
         others = (self.rules[id] for id in paradigm.rules if id < len(self.rules))
         lemma = self._choose(form, tag[0], paradigm.uninflected, best, others)
@@ -134,4 +134,4 @@ class Lemmatizer:
 
 def read_exceptions(lines: str) -> dict[str, str]:
     """Map each form to its lemmas, which have tabs between them."""
-    return dict(line.partition("\t")[::2] for line in lines.splitlines())
+    return dict(re.findall(r"([^\t\n]*+)\t(.*)", lines))

@@ -49,7 +49,9 @@ _PATTERN = regex.compile(
 )
 
 # Nothing above matches in words or a number with ordinary marks around, and this is far quicker.
-_ORDINARY = re.compile(r"""[("'“‘]*+(?:(?:[A-Za-z0-9]++[-'’]?)++|[\d,.]++%?)[)"'”’.,;:!?]*+""")
+_ORDINARY = re.compile(
+    r"""[("'“‘„«]*+(?:(?:[A-Za-z0-9À-ÖØ-öø-ɏЀ-ҁ]++[-'’]?)++|[\d,.]++%?)[)"'”’“».,;:!?]*+"""
+)
 # Every match needs one of these, which most Chinese and Japanese lacks.
 _NEEDED = regex.compile(r"[.,:@#/\\\[\]—―–⁰¹²³⁴-⁹†‡\p{Sc}\p{Extended_Pictographic}-]")
 

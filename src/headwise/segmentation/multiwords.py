@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
-from headwise.model.spelling import RAISED, graphemes, plain
+from headwise.model.spelling import graphemes, has_raised, plain
 from headwise.model.vocabulary import MultiwordVocabulary
 from headwise.segmentation.clitics import Rewriter
 
@@ -49,7 +49,7 @@ class MultiwordExpander:
 
 
 def token_key(form: str) -> str:
-    return (form if not form.isascii() and RAISED.search(form) else plain(form)).lower()
+    return (form if has_raised(form) else plain(form)).lower()
 
 
 def cuts_for(form: str, words: Sequence[str]) -> list[int] | None:

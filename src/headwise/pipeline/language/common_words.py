@@ -49,9 +49,14 @@ def _word_pattern() -> regex.Pattern[str]:
 
 
 @cache
+def _unspaced_pattern() -> regex.Pattern[str]:
+    return regex.compile(_UNSPACED)
+
+
+@cache
 def _script(character: str) -> str | None:
     """Return the script of a character that stands for a word, and None for any other."""
-    is_unspaced = regex.match(_UNSPACED, character)
+    is_unspaced = _unspaced_pattern().match(character)
     return unicodedata.name(character, "CJK").split()[0] if is_unspaced else None
 
 
@@ -80,11 +85,11 @@ class Sample:
         return Counter(form for form in self._forms if form == form.lower())
 
     @cached_property
-    def spellings(self) -> list[tuple[str, frozenset[str], bool]]:
-        """List each word without a capital, its letters, and whether it is short."""
+    def spellings(self) -> list[tuple[str, float, frozenset[str], bool]]:
+        """List each word without a capital, its votes, its letters, and whether it is short."""
         return [
-            (word, _letters(word), len(word) <= SHORT and not _script(word[0]))
-            for word in self.plain_counts
+            (word, _damped(count), _letters(word), len(word) <= SHORT and not _script(word[0]))
+            for word, count in self.plain_counts.items()
         ]
 
 
@@ -154,13 +159,12 @@ class Profile:
         # A small treebank has not shown all the short words.
         is_whole = len(weights) >= COMMONEST
         strange = sum(
-            _damped(sample.plain_counts[word])
-            for word, letters, is_short in sample.spellings
+            votes
+            for word, votes, letters, is_short in sample.spellings
             if word not in weights and ((is_short and is_whole) or not letters <= alphabet)
         )
-        known = sum(
-            weights[word] * votes for word, votes in sample.votes.items() if word in weights
-        )
+        votes = sample.votes
+        known = sum(weights[word] * votes[word] for word in filter(weights.__contains__, votes))
         return Fit(known - STRANGE_WEIGHT * strange, strange, sample.plain_counts.total())
 
 
