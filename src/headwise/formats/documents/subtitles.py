@@ -1,6 +1,6 @@
 """SubRip and WebVTT subtitles as running text, in which a sentence may span cues.
 
-pysubs2 reads each cue's times and markup. The cues are found here, since it would take WebVTT's
+pysubs2 reads each cue's times and any markup. The cues are found here, since it would take WebVTT's
 comments and cue names, and any damaged time line, for speech.
 """
 
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 import pysubs2
+from pysubs2.time import timestamp_to_ms
 
 from headwise.errors import InputError, input_error
 from headwise.formats.files import COLOUR_CODE, lines_or_errors
@@ -18,7 +19,7 @@ from headwise.formats.scripts import gap_between
 CUE_CHARACTERS = 10_000
 # A silence this long ends a paragraph, unless the next word is in lower case.
 SILENCE_MILLISECONDS = 10_000
-_TIME = r"(?:(\d{1,2}):)?(\d{1,2}:\d\d)(?:[.,](\d{1,3}))?"
+_TIME = r"(?:(\d{1,2}):)?(\d{1,2}):(\d\d)(?:[.,](\d{1,3}))?"
 _TIMES = re.compile(rf"{_TIME}\s*-+>\s*{_TIME}(?:\s.*)?")
 _DAMAGED_TIMES = re.compile(r"\d\d:\d\d[:\d]*(?:[.,]\d{3}|\s*-->)|.*-->\s*\d+:\d")
 _CUT_TIMES = re.compile(r"\d+:[\d:.,]*")
@@ -26,6 +27,7 @@ _BAD_TIMES = (
     "the times of a cue are damaged or cut off; write them as 00:00:01.000 --> 00:00:02.500"
 )
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+_MARKUP = re.compile(r"[<{\\]")
 _WORD_TIME = re.compile(r"<[\d:.]+>")
 _RUBY_READING = re.compile(r"<rt>[^<]*")
 _VOICE = re.compile(r"<v[ .][^<>]*>")
@@ -42,32 +44,35 @@ def read_subtitles(pieces: Iterable[str], source: str, format: str) -> Iterator[
     for times, markup in _cues(pieces, source, format):
         # Automatic captions time each word, and repeat the line before as they scroll.
         is_rolling = is_rolling or bool(_WORD_TIME.search(markup))
-        cue = _parsed(times, markup)
+        stamps = times.groups("0")
+        start, text = timestamp_to_ms(stamps[:4]), _plain_text(markup)
         voices = iter(_VOICE.findall(markup))
-        for at, line in enumerate(filter(None, map(str.strip, cue.plaintext.split("\n")))):
+        for at, line in enumerate(filter(None, map(str.strip, text.split("\n")))):
             opens = line.startswith(_NEW_VOICE) and voice != (voice := next(voices, None))
             line = html.unescape(line.removeprefix(_NEW_VOICE)).strip()
             if dash := _SPEAKER_DASH.match(line):
                 line = line[dash.end() :]
             if not line or (is_rolling and at == 0 and line == last):
                 continue
-            is_late = at == 0 and cue.start - end >= SILENCE_MILLISECONDS and not line[0].islower()
+            is_late = at == 0 and start - end >= SILENCE_MILLISECONDS and not line[0].islower()
             opens = (
                 opens or is_late or bool(dash or _SOUND.fullmatch(line) or _SOUND.fullmatch(last))
             )
             yield (("\n\n" if opens else gap_between(last[-1], line[0])) if last else "") + line
             last = line
-        end = cue.end
+        end = timestamp_to_ms(stamps[4:])
 
 
-def _parsed(times: re.Match[str], markup: str) -> pysubs2.SSAEvent:
-    stamps = "{}:{},{} --> {}:{},{}".format(*times.groups("0"))
+def _plain_text(markup: str) -> str:
+    if not _MARKUP.search(markup):
+        return markup
     markup = _RUBY_READING.sub("", _WORD_TIME.sub("", markup))
     markup = _LITERAL.sub(
         lambda match: f"&#{ord(match[0])};", _VOICE.sub(f"\n{_NEW_VOICE}", markup)
     )
     # The empty tag keeps a last line such as `1984` from being taken for the next cue's number.
-    return pysubs2.SSAFile.from_string(f"{stamps}\n{markup}{{}}", "srt")[0]
+    cue = f"0:00:00,0 --> 0:00:00,0\n{markup}{{}}"
+    return pysubs2.SSAFile.from_string(cue, "srt")[0].plaintext
 
 
 def _cues(pieces: Iterable[str], source: str, format: str) -> Iterator[tuple[re.Match[str], str]]:
