@@ -1,4 +1,4 @@
-"""A teacher's verbs take the person and number of their subjects. All cases are model-labelled."""
+"""The features that a student learns for a teacher's finite verbs. All cases are model-labelled."""
 
 import contextlib
 
@@ -6,7 +6,8 @@ import pytest
 from trees import tree
 
 from headwise.batch import Batch
-from headwise.training.corpus.agreement import correct_agreement
+from headwise.training.corpus.agreement import correct_agreement, open_bare_verbs
+from headwise.training.corpus.conventions import OPEN
 from headwise.training.corpus.dataset import Dataset, Source
 
 ME, YOU, IT = (f"Number=Sing|Person={person}" for person in "123")
@@ -50,3 +51,15 @@ def test_gold_verbs_stay_as_they_are():
 def test_an_xpos_with_the_person_changes_too():
     words = f"yo/2/nsubj/PRON/{ME} vivía/0/root/VERB/{IT}"
     assert tag_of_last_word(words, xpos=lambda feats: "V" + feats[-1]) == ("VERB", "V1", ME)
+
+
+@pytest.mark.parametrize(
+    ("upos", "times", "is_slip"), [("VERB", 1, True), ("VERB", 10, False), ("AUX", 1, False)]
+)
+def test_a_finite_verb_without_a_mood_is_a_slip_only_if_that_is_rare(upos, times, is_slip):
+    whole, bare = "Mood=Ind|VerbForm=Fin", "VerbForm=Fin"
+    words = [f"come/0/root/VERB/{whole}"] * 50 + [f"cantas/0/root/{upos}/{bare}"] * times
+    with contextlib.closing(Dataset()) as dataset:
+        dataset.add(Batch.of_sentences(list(map(tree, words))), Source.TEACHER)
+        open_bare_verbs(dataset)
+        assert [entry.feats for entry in dataset.entries] == [whole, OPEN if is_slip else bare]

@@ -8,7 +8,7 @@ from typing import Any
 from headwise.document import Sentence
 from headwise.formats.word_lists import read_lexicon
 from headwise.model.storage import Model
-from headwise.training.corpus.agreement import correct_agreement
+from headwise.training.corpus.agreement import correct_agreement, open_bare_verbs
 from headwise.training.corpus.dataset import Dataset
 from headwise.training.corpus.lexicon import Lexicon
 from headwise.training.corpus.teacher import add_parses
@@ -53,6 +53,7 @@ def read_inputs(
     if job.is_student:
         sources = add_parses(dataset, job, folder, on_step)
         correct_agreement(dataset)
+        open_bare_verbs(dataset)
         characters = sum(map(len, dataset.teacher_paragraphs()))
         paragraphs = sample_paragraphs(dataset.teacher_paragraphs(), characters)
     else:

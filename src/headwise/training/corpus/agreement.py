@@ -1,4 +1,4 @@
-"""Correct the person and number that a teacher gives a verb, by those of its subject.
+"""Correct the features of the finite verbs that a student learns from.
 
 Treebanks have few verbs in the first and second person, so a teacher often takes them for others.
 """
@@ -10,14 +10,33 @@ from functools import cache
 import numpy as np
 
 from headwise.syntax import features_of
+from headwise.training.corpus.conventions import OPEN
 from headwise.training.corpus.dataset import Dataset, Entry, Source
 
-AGREEING = ("Number", "Person")
+AGREEING, _CONJUGATION = ("Number", "Person"), {"Mood", "Tense", "Person"}
 # A pronoun is believed if so many of its verbs agree with it. Spanish `usted` is then not.
 AGREEING_SHARE, FEWEST_VERBS = 0.6, 20
+# Bare finite verbs are slips if they are rarer than this. English modals are far commoner.
+SLIP_SHARE = 0.05
+
+
+def open_bare_verbs(dataset: Dataset) -> None:
+    """Let a student guess the features of a finite verb that has no mood, tense or person.
+
+    Spanish GSD has a few, mostly of the rare persons, and a teacher learns that as a rule.
+    """
+    entries, counts = dataset.entries, dataset.counts
+    finite = [id for id, entry in enumerate(entries) if "VerbForm=Fin" in entry.feats]
+    bare = [id for id in finite if not features_of(entries[id].feats).keys() & _CONJUGATION]
+    for upos in ("VERB", "AUX"):
+        slips, words = ([id for id in ids if entries[id].upos == upos] for ids in (bare, finite))
+        if sum(counts[id] for id in slips) < SLIP_SHARE * sum(counts[id] for id in words):
+            for id in slips:
+                entries[id] = entries[id]._replace(feats=OPEN)
 
 
 def correct_agreement(dataset: Dataset) -> None:
+    """Give a teacher's verb the person and number of its subject."""
     entries, ids = dataset.entries, dataset.words["entry"]
     pairs = [(entries[ids[subject]], verb) for subject, verb in _subjects_and_verbs(dataset)]
     votes = defaultdict(list)
