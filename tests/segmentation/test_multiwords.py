@@ -190,6 +190,15 @@ def test_a_lexicon_tells_words_from_hosts_with_clitics():
     assert words_of(vocabulary, text) == "toma lo hazlo deja lo cantarle"
 
 
+def test_a_token_that_the_teacher_should_have_split_is_no_host():
+    hosts = [f"{letter}anta" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    gold = [*SPANISH, *(f"{host}me={host}/VERB+me/PRON" for host in hosts)]
+    parses, listed = [*gold, "prestame/VERB compra/VERB"], {"VERB": {"presta", "compra"}}
+    known = " ".join(learn(gold, parses=parses, listed=listed).clitics.hosts.values()).split()
+    assert "compra" in known
+    assert "prestame" not in known
+
+
 def test_a_teacher_knows_the_words_of_a_fused_conjunction():
     gold = ["aby=aby/SCONJ+by/AUX abych=aby/SCONJ+bych/AUX když/SCONJ kdy/SCONJ"]
     assert words_of(learn(gold, parses=[*gold, "kdyby=když/SCONJ+by/AUX"]), "kdyby") == "když by"

@@ -120,7 +120,9 @@ def _with_teacher(
         return with_teacher(gold, teacher.readings, None), None
     entries, theirs = commonest(gold), commonest(teacher.readings)
     hosts = Counter(evidence.tag_of(words[0]) for words in several(entries).values())
-    split, verbs = several(theirs), evidence.listed.get("VERB", ())
+    verbs = evidence.listed.get("VERB", ())
+    # A token that the teacher should have split is no host, or `dámelo` is `dame` and `lo`.
+    split = several(commonest(with_missed(teacher, Rewriter(clitics), verbs)))
     whole = Counter({key: count for key, count in teacher.tags.items() if key[0] not in split})
     evidence.add_hosts(whole, {tag for tag in hosts if hosts[tag] > OPEN_CLASS})
     # A teacher's slip should not become a rule, so a new clitic needs several hosts.
