@@ -10,17 +10,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import headwise
+from headwise.document import NO_SPACE_AFTER
 from headwise.model.spelling import MOST_MARKS, graphemes, plain
 from headwise.model.storage import read_model
+from headwise.model.vocabulary import Vocabulary
 from headwise.segmentation.characters import read_characters
-from headwise.segmentation.chunks import evident_tokens
+from headwise.segmentation.chunks import ChunkRules, evident_tokens
 from headwise.segmentation.lines import FIRST_LINE_BREAK, gaps_with_lines
 from headwise.segmentation.reader import ENDS_SENTENCE, GOES_ON, tokens_to_read
 from headwise.segmentation.sentence_features import RARE, TITLE
 from headwise.segmentation.tokens import Tokens, joined
 from headwise.training.networks.layers import IGNORED
+from headwise.training.segmenter.corpus import Corpus
 from headwise.training.segmenter.raw_labels import RawTextLabeller
 from headwise.training.segmenter.usage import Usage
+from headwise.training.segmenter.vocabulary import with_segmenter
 
 PERSONAL = ["kim@example.com", "https://example.org/kim", "555-010-2233"]
 
@@ -128,6 +132,15 @@ class Words:
     def tokenize(self, texts):
         forms = regex.findall(r"\p{Latin}+|\S", joined(texts))
         return Tokens.locate(texts, joined(texts), forms)
+
+
+def test_no_rule_cuts_a_mark_off_a_word_with_which_it_is_one_token():
+    rows = [("a)", "_"), ("cats", "_"), ("a", "_"), ("dogs", NO_SPACE_AFTER), (")", "_")]
+    words = [headwise.Word(id, form, misc=misc) for id, (form, misc) in enumerate(rows, 1)]
+    corpus = Corpus([[headwise.Sentence(words)] * 10])
+    rules = ChunkRules(with_segmenter(Vocabulary(), corpus, None, None).tokenizer)
+    assert rules.pieces("cats)") == [("cats", True), (")", True)]
+    assert rules.pieces("a)") == [("a)", False)]
 
 
 def test_usage_tells_abbreviations_from_words_that_end_sentences():

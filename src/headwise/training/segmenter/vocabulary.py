@@ -127,11 +127,13 @@ def _chunk_rules(corpus: Corpus, old: TokenizerVocabulary) -> TokenizerVocabular
     loose += [mark for mark in _TYPOGRAPHY if mark not in loose and set(plain(mark)) <= set(loose)]
     loose += [mark for mark in _ONLY_QUOTES if mark not in loose and '"' in loose]
     chunks = _whole_chunks(corpus.sentences, old.whole_chunks)
+    # A rule would cut the mark off any known word, so the `a` of a token `a)` must not be one.
+    tied = {c[:-1] for c in chunks if c[-1] in loose and c[-1] != "." and c[:-1].isalpha()}
     return TokenizerVocabulary(
-        whole_chunks=[chunk for chunk in chunks if not is_personal(chunk)],
+        whole_chunks=[chunk for chunk in chunks if chunk not in tied and not is_personal(chunk)],
         whole_endings=whole_endings,
         split_words=sorted(
-            word for word in split.union(old.split_words) if word[-ENDING:] in whole_endings
+            word for word in split.union(tied, old.split_words) if word[-ENDING:] in whole_endings
         ),
         loose_marks="".join(loose),
         spaced_numbers=_keeps_numbers_whole(corpus.treebanks[0], old.spaced_numbers),
