@@ -98,7 +98,5 @@ def test_nearly_all_words_and_sentences_are_right():
 
 def test_nearly_all_cases_from_bug_reports_pass():
     cases = read_cases(shared_file("inputs", "languages.jsonl"))
-    # Italian and Spanish have no lexicon yet, and fail two in five.
-    cases = [case for case in cases if case["language"] not in ("es", "it")]
     documents = (parser_for(case["language"]).parse(case["text"]) for case in cases)
     assert_share_passes(0.95, cases, documents)

@@ -22,7 +22,7 @@ METRICS = ("words", "ufeats", "lemmas", "las")
 FLOORS = {
     "cs_cac": (99.67, 90.11, 97.46, 88.52),
     "de_gsd": (99.51, 90.76, 97.50, 83.88),
-    "es_gsd": (99.42, 94.97, 96.82, 85.70),
+    "es_gsd": (99.48, 95.51, 97.62, 87.45),
     "fr_gsd": (99.06, 96.82, 97.65, 89.97),
     "it_markit": (99.57, 94.59, 88.19, 84.79),
     "ja_gsd": (98.62, 98.60, 97.76, 91.00),
@@ -89,10 +89,8 @@ def test_from_raw_text(installed, tmp_path, treebank, floors):
     assert result.returncode == 0, result.stderr
 
 
-# Italian and Spanish have no lexicon yet, and Chinese verbs do not inflect.
-@pytest.mark.parametrize(
-    "treebank", [name for name in FLOORS if name[:2] not in ("es", "it", "zh")]
-)
+# Chinese verbs do not inflect.
+@pytest.mark.parametrize("treebank", [name for name in FLOORS if not name.startswith("zh")])
 def test_verbs_have_their_lemmas(treebank):
     language = treebank.partition("_")[0]
     gold = list(headwise.read(shared_file("treebanks", language, f"{treebank}-test.conllu.xz")))
@@ -100,5 +98,5 @@ def test_verbs_have_their_lemmas(treebank):
     found = parser.parse_tokens([[word.form for word in sentence] for sentence in gold])
     pairs = zip(chain(*gold), chain(*found), strict=True)
     share = mean(word.lemma == own.lemma for word, own in pairs if word.upos == "VERB")
-    # A Dutch lemma has the verb's particle, so it needs the right tree too.
-    assert share >= (0.945 if language == "nl" else 0.95)
+    # A Dutch lemma needs the right tree for its particle, and Spanish GSD has many non-words.
+    assert share >= {"nl": 0.945, "es": 0.94}.get(language, 0.95)

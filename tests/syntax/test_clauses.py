@@ -15,8 +15,6 @@ from headwise.training.corpus.language_data import learn_language_data
 LINES = (INPUTS / "clauses.txt").read_text("utf-8").splitlines()
 LABELLED = [line.split(" | ") for line in LINES if not line.startswith("#")]
 LANGUAGES = sorted({row[0] for row in LABELLED})
-# Of 20 sentences, 18 must be right. The Czech model's parses allow fewer.
-LEAST_RIGHT = dict.fromkeys(LANGUAGES, 18) | {"cs": 16}
 
 
 def in_language(sentence, language):
@@ -55,7 +53,7 @@ def test_roles_from_raw_text(language):
         clauses = [clause for sentence in parser.parse(text) for clause in sentence.clauses]
         if not all(any(is_right(c, labels.split()) for c in clauses) for labels in expected):
             wrong.append(text)
-    assert len(rows) - len(wrong) >= LEAST_RIGHT[language], wrong
+    assert len(rows) - len(wrong) >= 0.9 * len(rows), wrong
 
 
 @pytest.mark.parametrize(
