@@ -155,15 +155,14 @@ class Profile:
         return share >= CLEAR_WORDS or ((fit := self.fit(sample)).is_likely and not fit.strange)
 
     def fit(self, sample: Sample) -> Fit:
-        weights, alphabet = self.weights, self._alphabet
+        weights, alphabet, votes = self.weights, self._alphabet, sample.votes
         # A small treebank has not shown all the short words.
         is_whole = len(weights) >= COMMONEST
         strange = sum(
-            votes
-            for word, votes, letters, is_short in sample.spellings
+            own
+            for word, own, letters, is_short in sample.spellings
             if word not in weights and ((is_short and is_whole) or not letters <= alphabet)
         )
-        votes = sample.votes
         known = sum(weights[word] * votes[word] for word in filter(weights.__contains__, votes))
         return Fit(known - STRANGE_WEIGHT * strange, strange, sample.plain_counts.total())
 

@@ -13,11 +13,12 @@ from headwise.syntax import features_of
 from headwise.training.corpus.conventions import OPEN
 from headwise.training.corpus.dataset import Dataset, Entry, Source
 
-AGREEING, _CONJUGATION = ("Number", "Person"), {"Mood", "Tense", "Person"}
+AGREEING = ("Number", "Person")
 # A pronoun is believed if so many of its verbs agree with it. Spanish `usted` is then not.
 AGREEING_SHARE, FEWEST_VERBS = 0.6, 20
 # Bare finite verbs are slips if they are rarer than this. English modals are far commoner.
 SLIP_SHARE = 0.05
+_CONJUGATION = {"Mood", "Tense", "Person"}
 
 
 def open_bare_verbs(dataset: Dataset) -> None:
