@@ -1,17 +1,14 @@
 """What the boundary networks are shown beside their treebank. All cases are model-labelled."""
 
-from random import Random
-
 import pytest
 
 import headwise
-from headwise.segmentation.reader import ENDS_SENTENCE, GOES_ON, KEEPS_STOP
+from headwise.segmentation.reader import ENDS_SENTENCE, GOES_ON
 from headwise.training.segmenter.augmentation.marks import (
     cut_alike,
     hyphened_pronouns,
     marked_words,
 )
-from headwise.training.segmenter.augmentation.ordinals import Ordinals
 from headwise.training.segmenter.gold import GoldToken
 
 
@@ -94,14 +91,3 @@ def test_other_treebanks_teach_no_cut_that_the_first_contradicts():
 
 def items(text):
     return [(form, " ", GOES_ON) for form in text.split()] + [(".", " ", ENDS_SENTENCE)]
-
-
-@pytest.mark.parametrize("label", [KEEPS_STOP, GOES_ON])
-def test_ordinals_stand_where_and_as_the_treebank_has_them(label):
-    gold = [("am", " ", GOES_ON), ("3", "", label), (".", " ", GOES_ON), *items("Mai")]
-    paragraph = items("Er Kam am Montag") * 200
-    varied = Ordinals([gold] * 10).added(paragraph, Random(0))
-    places = [at for at, item in enumerate(varied) if item[0].isdecimal()]
-    assert {varied[at][1:] for at in places} == {("", label)}
-    assert {varied[at + 2][0] for at in places if varied[at + 2][0].istitle()} == {"Montag"}
-    assert Ordinals([items("am Montag")] * 10).added(paragraph, Random(0)) == paragraph

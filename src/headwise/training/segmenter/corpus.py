@@ -20,7 +20,6 @@ from headwise.training.segmenter.augmentation.marks import (
     hyphened_pronouns,
     marked_words,
 )
-from headwise.training.segmenter.augmentation.ordinals import Ordinals
 from headwise.training.segmenter.augmentation.variation import Variation
 from headwise.training.segmenter.dictionary import Dictionary
 from headwise.training.segmenter.gold import (
@@ -95,10 +94,6 @@ class Corpus:
         return list(map(labelled_text, examples + hyphened_pronouns(self.sentences)))
 
     @cached_property
-    def ordinals(self) -> Ordinals:
-        return Ordinals(chain.from_iterable(map(sentences_of, self.gold.as_given())))
-
-    @cached_property
     def is_unspaced(self) -> bool:
         """Whether there are few spaces between its words, as in Chinese."""
         return not is_spaced(self.sentences)
@@ -147,9 +142,7 @@ class Corpus:
         groups = _regrouped(RawTextLabeller(self.usage, tokenizer).paragraphs(texts), quick)
         quoted = _quotations(groups, variation, quick)
         return [
-            self.ordinals.added(
-                laid_out(variation.of_paragraph(sentences, CARELESS_RAW), quick), quick
-            )
+            laid_out(variation.of_paragraph(sentences, CARELESS_RAW), quick)
             for sentences in groups + quoted
         ]
 
