@@ -153,6 +153,19 @@ def test_confidence_in_misc_and_json(parser):
     assert "onfidence" not in headwise.dumps(expected) + headwise.dumps(expected, "jsonl")
 
 
+def test_json_keeps_four_digits_of_any_confidence():
+    random = np.random.default_rng(1)
+    chances = [*random.random(500), *10 ** random.uniform(-30, 0, 500), 0, 0.09996, 0.10004, 1]
+    words = [
+        headwise.Word(at, "a", confidence=float(p), label_confidence=None if at % 2 else float(p))
+        for at, p in enumerate(chances, 1)
+    ]
+    record = json.loads(headwise.dumps(headwise.Sentence(words), "jsonl", confidence=True))
+    for word, written in zip(words, record["words"], strict=True):
+        assert written["confidence"] == float(f"{word.confidence:.3e}")
+        assert written["label_confidence"] == (None if word.id % 2 else written["confidence"])
+
+
 def test_figures_of_an_earlier_run_do_not_survive(parser, tmp_path):
     mine = "# score = 5\n" + rows("_ _ _ _").replace("_\n", "Confidence=high\n", 1)
     first = run("parse", "--from", "conllu", "--confidence", "--k-best", 1, input=mine).stdout

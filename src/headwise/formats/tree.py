@@ -6,13 +6,16 @@ The pictures of `render` name and stack their arcs with the same functions.
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 from rich.cells import cell_len
 
 from headwise.document import UNSET, Sentence, Word
 from headwise.formats.writing import printable
 
-UP, DOWN, LEFT, RIGHT, ARROW = 1, 2, 4, 8, 16
-_BOX = " │││─┘┐┤─└┌├─┴┬┼>"
+UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
+# A character for each sum of directions, and then the arrow.
+_BOX = np.array(list(" │││─┘┐┤─└┌├─┴┬┼>"))
+_VERTICAL, _HORIZONTAL, _ARROW = bytes([UP | DOWN]), bytes([LEFT | RIGHT]), bytes([len(_BOX) - 1])
 
 
 def head_word(word: Word, sentence: Sentence) -> int | None:
@@ -42,43 +45,43 @@ def levels(spans: Sequence[tuple[int, int]]) -> list[int]:
 
 
 def format_tree(sentence: Sentence) -> str:
-    columns = [
-        _padded([printable(word.form) for word in sentence.words]),
-        _padded([label_of(word, sentence) for word in sentence.words]),
-        [printable(word.upos) if word.upos != UNSET else "" for word in sentence.words],
-    ]
+    words = sentence.words
+    forms = _padded([printable(word.form) for word in words])
+    labels = _padded([label_of(word, sentence) for word in words])
+    tags = [printable(word.upos) if word.upos != UNSET else "" for word in words]
     lines = [
-        f"{rails} {'  '.join(cells)}".rstrip()
-        for rails, *cells in zip(_rails(sentence), *columns, strict=True)
+        f"{rails}{form}  {label}  {tag}".rstrip()
+        for rails, form, label, tag in zip(_rails(sentence), forms, labels, tags, strict=True)
     ]
     return "\n".join([f"# {printable(sentence.text)}", *lines]) + "\n\n"
 
 
 def _padded(cells: list[str]) -> list[str]:
-    widths = list(map(cell_len, cells))
+    widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
     most = max(widths, default=0)
     return [cell + " " * (most - width) for cell, width in zip(cells, widths, strict=True)]
 
 
 def _rails(sentence: Sentence) -> list[str]:
+    """Return what stands before each word, up to the space."""
     families = defaultdict(list)
     for row, word in enumerate(sentence.words):
         if head := head_word(word, sentence):
             families[head - 1].append(row)
-    spans = [(min(head, *rows), max(head, *rows) + 1) for head, rows in families.items()]
+    spans = [(min(head, rows[0]), max(head, rows[-1]) + 1) for head, rows in families.items()]
     heights = levels(spans)
-    width = 2 * max(heights, default=0)
-    grid = [bytearray(width) for _ in sentence.words]
+    width = 2 * max(heights, default=0) + 1
+    grid = bytearray(width * len(sentence.words))
     # The outer rails come first, so that a line passes behind the inner ones that it does not join.
     rails = sorted(zip(heights, spans, families.items(), strict=True), reverse=True)
     for height, (top, end), (head, rows) in rails:
-        column, line = width - 2 * height, bytes([LEFT | RIGHT]) * (2 * height - 1)
-        joined = {row: grid[row][column] & LEFT for row in (head, *rows)}
-        for cells in grid[top:end]:
-            cells[column] = UP | DOWN
-        for row, left in joined.items():
-            grid[row][column] = left | RIGHT | UP * (row > top) | DOWN * (row < end - 1)
-            grid[row][column + 1 :] = line
-        for row in rows:
-            grid[row][column + 1] = ARROW
-    return [cells.decode().translate(_BOX) for cells in grid]
+        length = 2 * height
+        column = slice((top + 1) * width - 1 - length, end * width, width)
+        behind, grid[column] = grid[column], _VERTICAL * (end - top)
+        line = _HORIZONTAL * (length - 2)
+        for row in (head, *rows):
+            at = (row + 1) * width - 1 - length
+            grid[at] = behind[row - top] & LEFT | RIGHT | UP * (row > top) | DOWN * (row < end - 1)
+            grid[at + 1 : at + length] = (_HORIZONTAL if row == head else _ARROW) + line
+    lines: list[str] = _BOX.take(np.frombuffer(grid, np.uint8)).view(f"U{width}").tolist()
+    return lines
