@@ -244,7 +244,7 @@ def test_a_sentence_that_never_ends_is_refused(tmp_path, monkeypatch):
 def test_huge_sentences_make_small_windows(parser, tmp_path):
     sentences = read_string(f"# {'x' * 1_000_000}\n{row(1, 'Go')}\n" * 40, tmp_path)
     given = (Batch.of_sentences([sentence]) for sentence in sentences)
-    assert max(map(len, parse_sentences(parser._picker, given, ParseOptions()))) < 40
+    assert max(map(len, parse_sentences(parser._picker, given, ParseOptions()))) <= 10
 
 
 def test_a_long_record_comes_in_several_windows_with_its_ids_in_order(command, tmp_path):

@@ -29,7 +29,7 @@ LONGEST_GIVEN_SENTENCE = 2000
 # It does not depend on the number of threads, so neither do the batches nor the output.
 WINDOW_CHARACTERS = 30_000
 WORD_CHARACTERS = 5
-HUGE_CHARACTERS = 5_000
+HUGE_CHARACTERS = 1_000
 
 
 class _Part(NamedTuple):
