@@ -1,10 +1,11 @@
 """Every way in and out, on one sentence and on a large text, with one thread.
 
-    ways.py [--words N] [NAME...]
+    ways.py [--words N] [--rounds N] [NAME...]
 
 Each way runs in a new process, so the time for one sentence is a cold start. The last column
-compares the further time for the large text with that of plain `headwise parse`. With names, only
-the ways whose title has one of them are timed. writers.py tells small differences apart better.
+compares the further time for the large text with that of plain `headwise parse`. The ways take
+turns, and each has its best round, since a busy host only ever adds time. With names, only the ways
+whose title has one of them are timed. writers.py tells small differences apart better.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections import deque
+from collections import defaultdict, deque
 from http.client import HTTPConnection
 from itertools import islice
 from pathlib import Path
@@ -22,6 +23,7 @@ from common import HEADWISE, ONE_THREAD, fresh_paragraphs, measure, print_table
 
 import headwise
 
+PLAIN = "`parse`"
 PATTERN = "pattern { V -[obj]-> O }"
 WRITERS = ("conllup", "conllx", "jsonl", "csv", "tsv", "parquet", "tree", "vertical")
 PARAGRAPHS_A_REQUEST = 100
@@ -74,7 +76,7 @@ def ways(files):
     text, trees = files["text"], files["conllu"]
     options = ["--threads=1", "-o", text.with_name("out")]
     parse = [HEADWISE, "parse", *options, "--from"]
-    yield "`parse`", [*parse, "text", text]
+    yield PLAIN, [*parse, "text", text]
     for format, path in files.items():
         if format != "text":
             yield f"`--from {format}`", [*parse, format, path]
@@ -121,21 +123,22 @@ def server(paragraphs):
 FRONTS = {"`Parser.pipe`": library, "spaCy's pipeline": spacy_pipeline, "The server": server}
 
 
-def main(folder, words, names):
+def main(folder, words, rounds, names):
     small, _ = write_inputs(folder / "small", ["The mayor opened a new bridge on Friday."])
     # A text has about 1.18 of our words for each one between spaces.
     large, count = write_inputs(folder / "large", fresh_paragraphs(round(words / 1.18)))
-    rows, plain = [], None
-    for (title, short), (_, long) in zip(ways(small), ways(large), strict=True):
-        if plain and names and not any(name in title for name in names):
-            continue
-        start = min(measure(*short, environment=ONE_THREAD).seconds for _ in range(2))
-        usage = measure(*long, environment=ONE_THREAD)
-        further = usage.seconds - start
-        plain = plain or further
+    starts, usages = defaultdict(list), defaultdict(list)
+    for _ in range(rounds):
+        for (title, short), (_, long) in zip(ways(small), ways(large), strict=True):
+            if title == PLAIN or not names or any(name in title for name in names):
+                starts[title].append(measure(*short, environment=ONE_THREAD).seconds)
+                usages[title].append(measure(*long, environment=ONE_THREAD))
+                print(title, f"{usages[title][-1].seconds:.1f} s", file=sys.stderr)
+    rows, plain = [], min(usages[PLAIN]).seconds - min(starts[PLAIN])
+    for title in usages:
+        start, usage = min(starts[title]), min(usages[title])
         cells = f"{start:.2f} s", f"{usage.seconds:.1f} s", f"{usage.megabytes:.0f} MB"
-        rows.append([title, *cells, f"{further / plain:.2f}"])
-        print(*rows[-1], file=sys.stderr)
+        rows.append([title, *cells, f"{(usage.seconds - start) / plain:.2f}"])
     print_table(["Way", "One sentence", f"{count:,} words", "Memory", "× `parse`"], rows)
 
 
@@ -143,10 +146,11 @@ if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("names", nargs="*")
     arguments.add_argument("--words", type=int, default=1_000_000)
+    arguments.add_argument("--rounds", type=int, default=3)
     arguments.add_argument("--run", nargs=2, help=argparse.SUPPRESS)
     given = arguments.parse_args()
     if given.run:
         FRONTS[given.run[0]](Path(given.run[1]).read_text(encoding="utf-8").split("\n\n"))
     else:
         with tempfile.TemporaryDirectory() as name:
-            main(Path(name), given.words, given.names)
+            main(Path(name), given.words, given.rounds, given.names)
