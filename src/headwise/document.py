@@ -1,6 +1,6 @@
 """Documents, sentences, tokens and words: plain data, with `_` for a column that is not set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple, overload
@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headwise.errors import UsageError
+from headwise.syntax import NO_SPACE_AFTER as NO_SPACE_AFTER
 from headwise.syntax import UNSET as UNSET
-from headwise.syntax import features_of
+from headwise.syntax import features_of, has_space
 from headwise.syntax.language_data import LanguageData, load_language_data
+from headwise.syntax.phrase_text import PhraseSpeller
 from headwise.syntax.phrases import Span, noun_spans
 
-NO_SPACE_AFTER = "SpaceAfter=No"
 _REPR_CHARACTERS = 60
 
 
@@ -367,43 +368,8 @@ class Document:
         return True
 
 
-class PhraseSpeller:
-    """Spells phrases from the columns of one sentence."""
-
-    def __init__(
-        self, forms: Sequence[str], misc: Sequence[str], multiwords: Sequence[Token]
-    ) -> None:
-        self._forms, self._misc = forms, misc
-        self._tokens = {at: t for t in multiwords for at in range(t.first - 1, t.last)}
-
-    def start(self, span: Span) -> int:
-        """Return where the phrase starts. The article in `vom` goes with its preposition."""
-        start, token = span.start, self._tokens.get(span.start)
-        if token and token.first <= start and token.last <= span.head:
-            start = token.last
-            while start < span.head and not any(map(str.isalnum, self._forms[start])):
-                start += 1
-        return start
-
-    def text(self, span: Span) -> str:
-        text, at, stop = "", self.start(span) if self._tokens else span.start, span.stop
-        while at < stop:
-            token = self._tokens.get(at)
-            # A word that is only part of a token, as in `dele` or `dámelo`, has its own form.
-            if token and token.first == at + 1 and token.last <= stop:
-                form, misc, at = token.form, token.misc, token.last
-            else:
-                form, misc, at = self._forms[at], self._misc[at], at + 1
-            text += form + " " if at < stop and has_space(misc) else form
-        return text
-
-
 def _shortened(text: str) -> str:
     return text if len(text) <= _REPR_CHARACTERS else f"{text[: _REPR_CHARACTERS - 1]}…"
-
-
-def has_space(misc: str) -> bool:
-    return misc == UNSET or NO_SPACE_AFTER not in misc.split("|")
 
 
 def comment_key(comment: str) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from headwise.batch import Batch
-from headwise.document import UNSET, Origin, comment_key, comment_value, has_space
+from headwise.document import UNSET, Origin, comment_key, comment_value
 from headwise.formats.conll.ids import opens_document
 from headwise.formats.metadata import one_line
+from headwise.syntax import has_space
 
 _NOT_IN_NAME = re.compile(r"[^\w-]|^(?=[\d-])")
 

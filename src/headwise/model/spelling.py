@@ -33,9 +33,7 @@ _MANY_MARKS = regex.compile(rf"([\p{{M}}\uff9e\uff9f]{{{MOST_MARKS}}})[\p{{M}}\u
 
 def plain(form: str) -> str:
     """Straight quotes, ASCII dashes, composed accents, and no ligatures or wide forms."""
-    if form.isascii():
-        return form
-    if form.isalpha() and "ʼ" not in form and unicodedata.is_normalized("NFKC", form):
+    if form.isascii() or _has_plain_letters(form):
         return form
     if len(form) > 2 * _END:
         # One character may become 18, and the networks see only the ends of such a token.
@@ -48,9 +46,12 @@ def plain(form: str) -> str:
 
 def has_raised(form: str) -> bool:
     """The plain spelling of `nº` is `no`, but it is another word."""
-    if form.isascii() or (form.isalpha() and unicodedata.is_normalized("NFKC", form)):
-        return False
-    return bool(_RAISED.search(form))
+    return not (form.isascii() or _has_plain_letters(form)) and bool(_RAISED.search(form))
+
+
+def _has_plain_letters(form: str) -> bool:
+    """A quick test, which most words outside English pass."""
+    return form.isalpha() and "ʼ" not in form and unicodedata.is_normalized("NFKC", form)
 
 
 def without_stress(form: str) -> str:

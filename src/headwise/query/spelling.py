@@ -4,7 +4,8 @@ from itertools import accumulate
 from operator import add
 from typing import NamedTuple
 
-from headwise.document import Sentence, has_space
+from headwise.document import Sentence
+from headwise.syntax import has_space
 
 
 class Spelling(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple, cast
 
 from headwise.batch import Batch
-from headwise.document import UNSET, PhraseSpeller, comment_value
+from headwise.document import UNSET, comment_value
 from headwise.errors import UsageError
 from headwise.formats.conll.ids import opens_document
 from headwise.query.patterns import DOC_ID, META, is_sentence_key
@@ -14,6 +14,7 @@ from headwise.query.reports import warn_of_unset_keys
 from headwise.query.tables import Output, Row, Table
 from headwise.query.trees import Trees
 from headwise.syntax.clauses import ClauseIndexes, find_clauses
+from headwise.syntax.phrase_text import PhraseSpeller
 from headwise.syntax.phrases import Span
 from headwise.syntax.statistics import Measures, TextStatistics, Totals, lexical_words
 

@@ -2,6 +2,11 @@
 
 # The value of a column that is not set.
 UNSET = "_"
+NO_SPACE_AFTER = "SpaceAfter=No"
+
+
+def has_space(misc: str) -> bool:
+    return misc == UNSET or NO_SPACE_AFTER not in misc.split("|")
 
 
 def features_of(feats: str) -> dict[str, str]:

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headwise.batch import Batch
-from headwise.document import UNSET, Sentence, has_space
+from headwise.document import UNSET, Sentence
 from headwise.model.lemmas import PARTICLE
 from headwise.model.vocabulary import Tag
+from headwise.syntax import has_space
 from headwise.training.corpus.holding_out import opens_paragraph
 from headwise.training.corpus.likely_heads import LIKELY_HEADS, read_likely_heads
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from headwise.batch import Batch
-from headwise.document import has_space
 from headwise.errors import InputError, UsageError
 from headwise.formats.conll.writer import format_conllu
 from headwise.formats.files import StrPath
@@ -21,6 +20,7 @@ from headwise.parsing.options import ParseOptions
 from headwise.pipeline.streams import windows
 from headwise.pipeline.workers import map_in_order, usable_cores
 from headwise.segmentation.passages import Passage, read_passages
+from headwise.syntax import has_space
 from headwise.training.corpus.dataset import Dataset, Source
 from headwise.training.corpus.likely_heads import add_likely_heads
 from headwise.training.corpus.texts import RawText, check_is_file
