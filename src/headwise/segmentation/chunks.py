@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from functools import cache
 from itertools import accumulate
 
 import regex
@@ -20,8 +21,7 @@ _IN_URL = rf"[{_W}!#$%&'*+,./:;=?@~|^-]"
 _URL_REST = rf"(?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,:;!?'*])"
 _NAME = rf"[{_W}]++(?:[.+-][{_W}]++)*+"
 _FOLDERS = rf"(?:[/\\]++(?:\.\.|\.?{_NAME}|\*(?:\.{_NAME})?))++[/\\]?"
-_PATTERN = regex.compile(
-    rf"""
+_EVIDENT = rf"""
     (?<![{_W}]) (?:
         (?: [A-Za-z]{{2,12}}:// | (?i:www)\. | mailto: | doi: ) {_URL_REST}
       | (?<![{_W}][.+'%-]) (?:
@@ -44,9 +44,7 @@ _PATTERN = regex.compile(
     | (?=\p{{Extended_Pictographic}}) \X
     | (?<=\p{{P}}) (?: [⁰¹²³⁴-⁹]++ (?:[,˒⁻–-][⁰¹²³⁴-⁹]++)*+ | [†‡]++ )
     | (?<=\p{{Ll}}{{3}}[)"”]?[.,]["”]?) \d{{1,3}}+ (?:[,–-]\d{{1,3}}+)*+ $
-    """,
-    regex.VERBOSE,
-)
+"""
 
 # Nothing above matches in words or a number with ordinary marks around, and this is far quicker.
 _ORDINARY = re.compile(
@@ -56,6 +54,12 @@ _ORDINARY = re.compile(
 _NEEDED = regex.compile(r"[.,:@#/\\\[\]—―–⁰¹²³⁴-⁹†‡\p{Sc}\p{Extended_Pictographic}-]")
 
 
+@cache
+def _evident_pattern() -> regex.Pattern[str]:
+    """Compiling it takes longer than parsing a page, and most short texts do without it."""
+    return regex.compile(_EVIDENT, regex.VERBOSE)
+
+
 def evident_tokens(chunk: str, common_words: Container[str]) -> Iterator[tuple[int, int]]:
     """Find addresses, paths, hashtags, dashes, currency signs, emoji and footnote marks.
 
@@ -63,7 +67,7 @@ def evident_tokens(chunk: str, common_words: Container[str]) -> Iterator[tuple[i
     """
     if _ORDINARY.fullmatch(chunk) or not _NEEDED.search(chunk):
         return
-    for match in _PATTERN.finditer(chunk):
+    for match in _evident_pattern().finditer(chunk):
         if match["extension"] not in common_words:
             yield match.span()
 
