@@ -67,7 +67,7 @@ def _engine(
     ] = "auto",
     threads: Threads = None,
     precision: Annotated[
-        PrecisionName | None, Option(help="Default: int8 on the CPU. float32 ignores the batch.")
+        PrecisionName | None, Option(help="Default: int8 on the CPU, which is faster.")
     ] = None,
     device: Device = "cpu",
 ) -> EngineSettings:
