@@ -1,6 +1,7 @@
 """Lemmas from the treebank's dictionary, or else from an edit rule whose result is a real word."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -18,14 +19,19 @@ def without_separator(number: str, mark: str) -> str:
     return re.sub(rf"(?<=\d){re.escape(mark)}(?=\d{{3}}(?!\d))", "", number)
 
 
+def _results(rules: Iterable[LemmaRule], form: str) -> list[str]:
+    """Apply the rules that fit. Most do not, which their suffix shows quickly."""
+    has = plain(form).lower().endswith
+    return [lemma for rule in rules if has(rule.old_suffix) and (lemma := rule.apply(form))]
+
+
 class Lemmatizer:
     def __init__(self, vocabulary: LemmatizerVocabulary) -> None:
         self._vocabulary, self.rules = vocabulary, vocabulary.rules
-        # Only a UPOS whose lemmas a lexicon listed has rules for all its tags together.
-        self._rules_of_listed = {
-            key: [self.rules[id] for id in paradigm.rules]
+        # By tag. Only a UPOS whose lemmas a lexicon listed has rules for all its tags together.
+        self._rules_of = {
+            key: [self.rules[id] for id in paradigm.rules if id < len(self.rules)]
             for key, paradigm in vocabulary.paradigms.items()
-            if "\t" not in key
         }
 
     def look_up(self, form: str, tag: Tag) -> str | None:
@@ -60,7 +66,7 @@ class Lemmatizer:
         return form if not any(map(str.isalpha, form)) and plain(lemma) == plain(form) else lemma
 
     def _derive(self, form: str, tag: Tag, best: LemmaRule) -> str | None:
-        paradigm = self._vocabulary.paradigms.get("\t".join(tag))
+        paradigm = self._vocabulary.paradigms.get(key := "\t".join(tag))
         if paradigm is None:
             return best.apply(form)
         if is_personal(form):  # An address has no other form, and its case may matter.
@@ -69,8 +75,7 @@ class Lemmatizer:
             best = best._replace(casing="keep")
         if has_raised(form):
             return CASINGS[best.casing](form)
-        others = (self.rules[id] for id in paradigm.rules if id < len(self.rules))
-        lemma = self._choose(form, tag[0], paradigm.uninflected, best, others)
+        lemma = self._choose(form, tag[0], paradigm.uninflected, best, self._rules_of[key])
         for mark in paradigm.separators:
             lemma = lemma and without_separator(lemma, mark)
         return lemma
@@ -83,25 +88,23 @@ class Lemmatizer:
         if uninflected and lower in lemmas:
             return cased(own)
         chosen = best.apply(form)
-        if line := self._exceptions.get(upos, {}).get(lower):
-            listed = line.split("\t")
+        if listed := self._listed_lemmas(lower, upos):
             fits = chosen and len(listed) > 1 and chosen.lower() in listed
             # They are stored in lower case, so to keep the case is to take the form's capital.
             irregular = listed[0].capitalize() if own[0].isupper() else listed[0]
             return chosen if fits else cased(irregular)
         # A lexicon has nearly all verbs, so one that it lacks is more likely inflected.
-        has_lexicon = upos in self._rules_of_listed
+        has_lexicon = upos in self._rules_of
         is_itself = uninflected and not best.edits and not has_lexicon
         if chosen and (is_itself or chosen.lower() in lemmas):
             return chosen
-        fitting = [cased(lemma) for rule in (best, *others) if (lemma := rule.apply(form))]
+        fitting = list(map(cased, _results((best, *others), form)))
         for lemma in (*fitting, cased(own)):
             if lemma.lower() in lemmas:
                 return lemma
         # The tag may be wrong, so a listed verb is also sought by the rules of all its tags.
-        for rule in self._rules_of_listed.get(upos, ()):
-            lemma = rule.apply(form) if lower.endswith(rule.old_suffix) else None
-            if lemma and lemma.lower() in lemmas:
+        for lemma in _results(self._rules_of.get(upos, ()), form):
+            if lemma.lower() in lemmas:
                 return cased(lemma)
         # The raw text attests every form, so there a word is no evidence for itself.
         for lemma in fitting if best.edits else ():
@@ -109,6 +112,12 @@ class Lemmatizer:
             if key != lower and any(key in words for words in self._attested.values()):
                 return lemma
         return cased(own) if uninflected else chosen
+
+    def _listed_lemmas(self, form: str, upos: str) -> list[str]:
+        """Search the sorted lines, since a dictionary of them would be slow to load."""
+        lines, key = self._exceptions.get(upos, ()), form + "\t"
+        at = bisect(lines, key)
+        return lines[at].split("\t")[1:] if at < len(lines) and lines[at].startswith(key) else []
 
     # The tables below are large, and a short text may do without them.
 
@@ -128,10 +137,6 @@ class Lemmatizer:
         return None if joiner is None else SeparableVerbs(joiner, self._verbs)
 
     @cached_property
-    def _exceptions(self) -> dict[str, dict[str, str]]:
-        return {upos: read_exceptions(lines) for upos, lines in self._vocabulary.exceptions.items()}
-
-
-def read_exceptions(lines: str) -> dict[str, str]:
-    """Map each form to its lemmas, which have tabs between them."""
-    return dict(re.findall(r"([^\t\n]*+)\t(.*)", lines))
+    def _exceptions(self) -> dict[str, list[str]]:
+        exceptions = self._vocabulary.exceptions
+        return {upos: sorted(lines.split("\n")) for upos, lines in exceptions.items()}

@@ -1,5 +1,6 @@
 """The forms whose lemma a trained network would still get wrong, for the model to store."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -9,7 +10,7 @@ import numpy as np
 from headwise.document import UNSET
 from headwise.model.features import ROOT, Featurizer
 from headwise.model.vocabulary import Vocabulary
-from headwise.parsing.lemmatizer import Lemmatizer, read_exceptions
+from headwise.parsing.lemmatizer import Lemmatizer
 from headwise.parsing.network import Network
 from headwise.training.corpus.dataset import Dataset, Entry, Source
 from headwise.training.corpus.lexicon import Lexicon, key_of
@@ -23,7 +24,7 @@ def learn_exceptions(
 ) -> dict[str, str]:
     """At most so many new ones: the data's words from the commonest, and then the lexicon's."""
     known = vocabulary.lemmatizer.exceptions
-    found = defaultdict(dict, {upos: read_exceptions(lines) for upos, lines in known.items()})
+    found = defaultdict(dict, {upos: _read_exceptions(lines) for upos, lines in known.items()})
     seen = _in_data(dataset, lexicon, vocabulary)
     unseen = (
         Entry(form, UNSET, upos, UNSET, UNSET, Source.TEACHER)
@@ -37,6 +38,11 @@ def learn_exceptions(
     for entry, lemmas in islice(_mistakes(network, vocabulary, cases), most):
         found[entry.upos].setdefault(key_of(entry.form), "\t".join(lemmas))
     return {upos: "\n".join(map("\t".join, sorted(own.items()))) for upos, own in found.items()}
+
+
+def _read_exceptions(lines: str) -> dict[str, str]:
+    """Map each form to its lemmas, which have tabs between them."""
+    return dict(re.findall(r"([^\t\n]*+)\t(.*)", lines))
 
 
 # A word, and the lemmas that are right for it.
