@@ -50,7 +50,7 @@ NETWORKS = {
     "paper": ("paper", FULL),
     "narrow": ("paper", NARROW),
     "tree": ("paper", NARROW | {"loss": "tree"}),
-    "fast": ("fast", {"segmenter_format": 0}),
+    "fast": ("fast", {"segmenter": False}),
 }
 # As many as about three hours on one core allow for the whole queue.
 NARROW_EPOCHS = {"en_ewt": 6, "zh_gsd": 10, "cs": 18, "cs_cltt": 50, "de_small": 20}

@@ -109,7 +109,7 @@ def test_a_model_of_whole_trees_gives_marginals_as_its_probabilities(keep_arcs):
 @pytest.mark.parametrize(
     ("recipe", "settings"),
     [
-        ("fast", TINY | {"segmenter_format": 0, "epochs": 6}),
+        ("fast", TINY | {"segmenter": False, "epochs": 6}),
         ("paper", TINY_PAPER | {"initial_range": 0.5, "epochs": 6, "labeller.epochs": 1}),
     ],
 )
