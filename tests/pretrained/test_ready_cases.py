@@ -96,6 +96,13 @@ def test_nearly_all_words_and_sentences_are_right():
     assert len(wrong) <= 0.1 * len(cases), wrong
 
 
+def test_english_cuts_nothing_but_the_possessive_off_a_name():
+    names = ["Macron", "Chopin", "Gresham", "Aguilera", "Osborn", "Fresno", "Callahan", "Reyes"]
+    text = " ".join(f"We saw {name}'s vacant BMWs." for name in names)
+    found = [[word.form for word in sentence[2:-1]] for sentence in headwise.load().parse(text)]
+    assert found == [[name, "'s", "vacant", "BMWs"] for name in names]
+
+
 def test_nearly_all_cases_from_bug_reports_pass():
     cases = read_cases(shared_file("inputs", "languages.jsonl"))
     documents = (parser_for(case["language"]).parse(case["text"]) for case in cases)

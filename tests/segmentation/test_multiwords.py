@@ -10,7 +10,13 @@ from helpers import TINY
 import headwise
 from headwise.batch import Batch
 from headwise.model.storage import read_model
-from headwise.model.vocabulary import MultiwordVocabulary, Vocabulary
+from headwise.model.vocabulary import (
+    Clitics,
+    LemmatizerVocabulary,
+    MultiwordVocabulary,
+    Tail,
+    Vocabulary,
+)
 from headwise.segmentation.multiwords import MultiwordExpander, parts_of
 from headwise.segmentation.tokens import Tokens, joined
 from headwise.training.corpus.dataset import Dataset, Source
@@ -48,8 +54,9 @@ def learn(*treebanks, raw="", initial=EMPTY, parses=(), listed=None):
     return Vocabulary.from_bytes(Vocabulary(multiwords=learned).to_bytes()).multiwords
 
 
-def words_of(vocabulary, *texts):
-    token = MultiwordExpander(vocabulary).token
+def words_of(vocabulary, *texts, nouns=""):
+    lemmatizer = LemmatizerVocabulary(attested={"NOUN": nouns})
+    token = MultiwordExpander(Vocabulary(multiwords=vocabulary, lemmatizer=lemmatizer)).token
     text = joined(texts)
     tokens = Tokens.locate(texts, text, [token(form) for form in text.split()])
     tokens.split_multiwords()
@@ -188,6 +195,55 @@ def test_a_lexicon_tells_words_from_hosts_with_clitics():
     assert words_of(learn(SPANISH, parses=parses), text) == "tomalo hazlo deja lo cantar le"
     vocabulary = learn(SPANISH, parses=parses, listed=listed)
     assert words_of(vocabulary, text) == "toma lo hazlo deja lo cantarle"
+
+
+ENGLISH = [
+    "gonna=gon/VERB+na/PART wanna=wan/VERB+na/PART lets=let/VERB+s/PRON thats=that/PRON+s/AUX",
+    "dog's=dog/NOUN+'s/PART cat's=cat/NOUN+'s/PART make/VERB take/VERB give/VERB 'em/PRON",
+]
+
+
+def test_a_list_of_lemmas_makes_no_clitic_of_an_inflection():
+    parses = [*ENGLISH, tagged("makes takes gives", "VERB")]
+    listed = {"VERB": {"make", "take", "give", "let"}}
+    vocabulary = learn(ENGLISH, parses=parses, listed=listed)
+    assert words_of(vocabulary, "makes takes gives lets") == "makes takes gives let s"
+
+
+def test_a_teachers_splits_of_names_and_known_words_are_not_learned():
+    slips = "to/ADP Donna=Don/PROPN+na/PROPN henna=hen/NOUN+na/NOUN 'em='e/PRON+m/PRON"
+    parses = [*ENGLISH, *[slips, "Tryna=Try/VERB+na/PART", "Kinna=Kin/ADV+na/ADV"] * 9]
+    vocabulary = learn(ENGLISH, parses=parses, listed={"NOUN": {"henna", "tryna"}, "VERB": {"try"}})
+    assert words_of(vocabulary, "Donna henna 'em tryna kinna") == "Donna henna 'em try na kin na"
+
+
+def test_a_possessive_without_its_apostrophe_is_not_learned():
+    slips = ["bakers=baker/NOUN+s/PART", "thats=that/PRON+s/AUX", "men's=men/NOUN+'s/PART"]
+    gold = list(headwise.loads(conllu(slips)))
+    for sentence in gold:
+        sentence[-1].feats = "Typo=Yes"
+    vocabulary = learn_multiwords([gold], [], EMPTY, None, {})
+    assert words_of(vocabulary, "bakers thats men's") == "bakers that s men 's"
+
+
+@pytest.mark.parametrize(
+    ("is_cautious", "words"),
+    [
+        (True, "Macron 's Gordon 's henna BMWs WAN NA try na kin na"),
+        (False, "Macr on 's Gordo n's hen na BMW s WAN NA try na kin na"),
+    ],
+)
+def test_the_rules_leave_lemmas_acronyms_and_the_letters_before_a_mark(is_cautious, words):
+    tails = {
+        tail: Tail(words=[tail], tags=["_", "VERB"], most=2, changes=[["", "", ""]])
+        for tail in ("'s", "n's", "on", "na", "s")
+    }
+    # Every reading is likely, and one that cuts more off is likelier.
+    weights = {"": 1.0, "3acr": 1.0, "tn's": 0.5}
+    rules = Clitics(tails, {"VERB 1 3 4": "try"}, weights)
+    vocabulary = MultiwordVocabulary(clitics=rules, is_cautious=is_cautious)
+    text = "Macron's Gordon's henna BMWs WANNA tryna kinna"
+    assert words_of(vocabulary, text, nouns="henna tryna") == words
 
 
 def test_a_token_that_the_teacher_should_have_split_is_no_host():

@@ -51,7 +51,10 @@ def upgraded_vocabulary(files: Mapping[str, bytes]) -> Vocabulary:
             "common_words": [c[1:] for c in old.get("cues", [])[:_COMMON_WORDS] if c[0] == "w"],
             "dictionary": _by_frequency(old["words"][: old.get("sought_words", 0)]),
         },
-        "multiwords": fields("clitics", dictionary="multiwords", contexts="split_contexts"),
+        "multiwords": {
+            **fields("clitics", dictionary="multiwords", contexts="split_contexts"),
+            "is_cautious": False,
+        },
         "sentences": {
             **fields("word_uses", features="cues"),
             "starters": None,

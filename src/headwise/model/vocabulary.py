@@ -122,6 +122,8 @@ class MultiwordVocabulary:
     clitics: Clitics | None = None
     # For a token that is only sometimes several words, what its neighbours weigh for that.
     contexts: dict[str, dict[str, float]] = field(default_factory=dict)
+    # Whether the rules leave lemmas and acronyms whole, and cut no letters off before `'s`.
+    is_cautious: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,8 +21,9 @@ class Reading(NamedTuple):
 
 
 class Rewriter:
-    def __init__(self, clitics: Clitics) -> None:
+    def __init__(self, clitics: Clitics, *, heeds_marks: bool = True) -> None:
         self._tails, self._weights = clitics.tails, clitics.weights
+        self._marked = tuple(tail for tail in self._tails if heeds_marks and tail[0] in JOINERS)
         self._endings = tuple(self._tails)
         self._sizes: dict[str, set[int]] = {}
         for tail in self._tails:
@@ -49,6 +50,8 @@ class Rewriter:
 
     def readings(self, key: str, capital: bool, kinds: Mapping[str, str]) -> Iterator[Reading]:
         for host, change, tails in self.hosts(key):
+            if key.endswith(self._marked) and self._ignores_mark(tails):
+                continue
             kind = kinds.get(host, UNKNOWN)
             # Letters can be added to any stem, so there must be such a word.
             if kind is UNKNOWN and change[2] and not (change[0] or change[1]):
@@ -60,6 +63,11 @@ class Rewriter:
                     _features(host, kind, "/".join(change), tails, capital),
                     tails[0],
                 )
+
+    def _ignores_mark(self, tails: list[str]) -> bool:
+        """In `Macron's`, the mark shows where the host ends, so `on` is no clitic."""
+        ending = "".join(tails)
+        return any(ending[: -len(tail)].isalpha() for tail in self._marked if ending.endswith(tail))
 
     def hosts(self, key: str, after: Sequence[str] = ()) -> list[tuple[str, list[str], list[str]]]:
         """Each way to take tails off the token: the host, the change to its stem, and the tails."""

@@ -1,13 +1,16 @@
 """The multiword token expander."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 from headwise.model.spelling import graphemes, has_raised, plain
-from headwise.model.vocabulary import MultiwordVocabulary
+from headwise.model.vocabulary import Vocabulary
 from headwise.segmentation.clitics import Rewriter
 
 MOST_WORDS = 8
+LONGEST_ACRONYM = 3
+VERBS = ("VERB", "AUX")
 # How the features of a token's neighbours begin.
 BEFORE, AFTER = "<", ">"
 # A word's form, and its span within the token.
@@ -31,9 +34,11 @@ class Multiword(str):
 class MultiwordExpander:
     """The dictionary comes first, then the rules for clitics, and then the network's cuts."""
 
-    def __init__(self, vocabulary: MultiwordVocabulary) -> None:
-        self._dictionary, self._contexts = vocabulary.dictionary, vocabulary.contexts
-        self._rewriter = Rewriter(vocabulary.clitics) if vocabulary.clitics else None
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        own = vocabulary.multiwords
+        self._dictionary, self._contexts = own.dictionary, own.contexts
+        self._rewriter = own.clitics and Rewriter(own.clitics, heeds_marks=own.is_cautious)
+        self._is_cautious, self._attested = own.is_cautious, vocabulary.lemmatizer.attested
         self.has_rules = bool(self._dictionary or self._rewriter)
 
     def token(self, form: str, cuts: list[int] | None = None) -> str:
@@ -42,10 +47,23 @@ class MultiwordExpander:
         words = self._dictionary.get(key)
         if not words and self._rewriter:
             words = self._rewriter.words(key, form[0].isupper())
+            may_be_chance = words and key.isalpha() and self._rewriter.tag_of(words[0]) not in VERBS
+            if may_be_chance and self._is_cautious and self._is_word(form, key):
+                words = [key]
         if (words or cuts) and len(parts := parts_of(form, words, cuts or [])) > 1:
             form = Multiword(form)
             form.parts, form.context = parts, self._contexts.get(key)
         return form
+
+    def _is_word(self, form: str, key: str) -> bool:
+        """Whether it is a known lemma, as `vacant` is, or is written like `BMWs` or `NS`."""
+        is_shouted = form.isupper() and len(form) > LONGEST_ACRONYM
+        has_inner_capital = form[1:] != form[1:].lower()
+        return (has_inner_capital and not is_shouted) or key in self._nouns_and_adjectives
+
+    @cached_property
+    def _nouns_and_adjectives(self) -> frozenset[str]:
+        return frozenset(" ".join(self._attested.get(upos, "") for upos in ("NOUN", "ADJ")).split())
 
 
 def token_key(form: str) -> str:

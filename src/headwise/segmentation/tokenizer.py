@@ -24,7 +24,7 @@ class NeuralTokenizer:
 
     def __init__(self, network: Scorer, vocabulary: Vocabulary) -> None:
         self._featurizer = TokenFeaturizer(vocabulary.tokenizer)
-        self._network, self.expander = network, MultiwordExpander(vocabulary.multiwords)
+        self._network, self.expander = network, MultiwordExpander(vocabulary)
 
     def cut(self, texts: Sequence[str]) -> list[list[str]]:
         characters = read_characters(texts, self._featurizer.whole_chunks)

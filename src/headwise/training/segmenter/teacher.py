@@ -97,6 +97,19 @@ class TeacherTokens:
                 tags[token_key(entry.form), entry.upos] += count
         return tags
 
+    @cached_property
+    def names(self) -> set[str]:
+        """The tokens that mostly have a capital and follow a word of their sentence."""
+        is_word = np.array([key.isalpha() for key in self._keys])
+        has_capital = np.array([surface[:1].isupper() for surface in self._surfaces])
+        follows_word = np.roll(is_word[self._ids], 1)
+        follows_word[self._bounds[:-1]] = False
+        votes = np.where(follows_word & has_capital[self._ids], 1, -1)
+        balance = Counter[str]()
+        for key, own in zip(self._keys, np.bincount(self._ids, votes).tolist(), strict=False):
+            balance[key] += own
+        return set(+balance)
+
     def occurrences(self, keys: list[str]) -> Iterator[tuple[str, list[Occurrence]]]:
         """For each of these tokens, yield its occurrences or an even sample of them."""
         numbers = {key: number for number, key in enumerate(keys)}

@@ -8,7 +8,7 @@ from headwise.document import Sentence
 from headwise.model.privacy import is_personal
 from headwise.model.vocabulary import Clitics, MultiwordVocabulary
 from headwise.segmentation.clitics import Rewriter
-from headwise.segmentation.multiwords import BEFORE
+from headwise.segmentation.multiwords import BEFORE, VERBS
 from headwise.training.corpus.conventions import has_several_languages
 from headwise.training.segmenter.multiwords.clitics import (
     OPEN_CLASS,
@@ -24,12 +24,14 @@ from headwise.training.segmenter.multiwords.infixes import is_infixed, with_infi
 from headwise.training.segmenter.multiwords.readings import (
     agrees,
     commonest,
+    commonest_split,
     count_readings,
     reconciled,
     several,
     spells,
     with_missed,
     with_teacher,
+    with_whole,
 )
 from headwise.training.segmenter.multiwords.regression import SURE
 from headwise.training.segmenter.multiwords.tails import learn_tails, without_foreign_additions
@@ -116,13 +118,14 @@ def _with_teacher(
     initial: Clitics | None,
 ) -> tuple[Readings, Clitics | None]:
     """Split the teacher's tokens by the treebanks' rules, and then learn the rules from all."""
+    trusted = _trusted(teacher, gold, evidence)
     if not clitics:
-        return with_teacher(gold, teacher.readings, None), None
-    entries, theirs = commonest(gold), commonest(teacher.readings)
+        return with_teacher(gold, trusted, None), None
+    entries, theirs = commonest(gold), commonest(trusted)
     hosts = Counter(evidence.tag_of(words[0]) for words in several(entries).values())
     verbs = evidence.listed.get("VERB", ())
     # A token that the teacher should have split is no host, or `dámelo` is `dame` and `lo`.
-    split = several(commonest(with_missed(teacher, Rewriter(clitics), verbs)))
+    split = several(commonest(with_missed(trusted, teacher.tags, Rewriter(clitics), verbs)))
     whole = Counter({key: count for key, count in teacher.tags.items() if key[0] not in split})
     evidence.add_hosts(whole, {tag for tag in hosts if hosts[tag] > OPEN_CLASS})
     # A teacher's slip should not become a rule, so a new clitic needs several hosts.
@@ -131,8 +134,22 @@ def _with_teacher(
     theirs = {k: own for k, own in theirs.items() if all(uses[w] >= LEAST_HOSTS for w in own[1:])}
     tails = joined_tails(clitics.tails, learn_tails(theirs | entries, evidence, guess=False))
     rewriter = Rewriter(fit_clitics(tails, entries, evidence, initial))
-    readings = with_teacher(gold, with_missed(teacher, rewriter, verbs), rewriter, verbs)
+    readings = with_teacher(
+        gold, with_missed(trusted, teacher.tags, rewriter, verbs), rewriter, verbs
+    )
     return readings, fit_clitics(tails, commonest(readings), evidence, initial)
+
+
+def _trusted(teacher: TeacherTokens, gold: Readings, evidence: Evidence) -> Readings:
+    """Leave out a teacher's splits of names and known words, such as `Fresno` and `vacant`.
+
+    Its tokens may come from rules like ours. A verb with a clitic may be spelled like any word.
+    """
+    listed = (forms for upos, forms in evidence.listed.items() if upos not in VERBS)
+    words = set(filter(str.isalpha, chain(teacher.names, *listed))).union(gold)
+    words -= {key for key, counts in gold.items() if commonest_split(counts)}
+    verbs = {word for word, tag in evidence.tags.items() if tag in VERBS}
+    return with_whole(teacher.readings, words, verbs.union(evidence.listed.get("VERB", ())))
 
 
 def _impersonal(dictionary: Mapping[str, list[str]]) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from headwise.document import UNSET, Sentence, Token, Word
 from headwise.segmentation.clitics import Rewriter
 from headwise.segmentation.multiwords import MOST_WORDS, token_key
-from headwise.training.segmenter.teacher import Readings, TeacherTokens, Words
+from headwise.training.segmenter.teacher import Readings, Words
 
 LEAST_AGREEMENT = 0.7
 # A token that a teacher leaves whole counts once. It misses far more splits than it invents.
@@ -22,8 +22,14 @@ def count_readings(sentences: Iterable[Sentence]) -> Readings:
     readings: Readings = defaultdict(Counter)
     for sentence in sentences:
         for token, words in tokens_of(sentence):
-            readings[token_key(token.form)][tuple(token_key(word.form) for word in words)] += 1
+            key, parts = token_key(token.form), tuple(token_key(word.form) for word in words)
+            readings[key][(key,) if key.isalpha() and _is_misspelt_noun(words) else parts] += 1
     return dict(readings)
+
+
+def _is_misspelt_noun(words: list[Word]) -> bool:
+    """`travelers` may be a slip for `traveler's`, but elsewhere it is a word."""
+    return words[0].upos in ("NOUN", "PROPN") and "Typo=Yes" in words[-1].feats
 
 
 def commonest(readings: Readings) -> dict[str, Words]:
@@ -83,17 +89,37 @@ def with_teacher(
     return readings
 
 
-def with_missed(teacher: TeacherTokens, rewriter: Rewriter, verbs: Container[str]) -> Readings:
-    """A verb of the teacher's that no lexicon lists is split, if a listed verb is then its host."""
-    readings = dict(teacher.readings)
-    for (key, upos), count in teacher.tags.items():
+def with_missed(
+    readings: Readings, tags: Counter[tuple[str, str]], rewriter: Rewriter, verbs: Container[str]
+) -> Readings:
+    """A verb of the teacher's that no lexicon lists is split, if a listed verb is then its host.
+
+    If the teacher seems to miss a clitic in more tokens than it finds it in, the lexicon rather
+    lacks an inflection. A list of lemmas would otherwise make `make` and `s` of `makes`.
+    """
+    missed: dict[str, Words] = {}
+    for key, upos in tags:
         if upos == "VERB" and key not in verbs and key in readings:
-            for words, *_ in rewriter.readings(key, False, rewriter.kinds):
-                if words[0] in verbs and spells(tuple(words), key):
-                    moved = Counter({tuple(words): count})
-                    readings[key] = readings[key] + moved - Counter({(key,): count})
-                    break
+            found = (tuple(each.words) for each in rewriter.readings(key, False, rewriter.kinds))
+            if words := next((own for own in found if own[0] in verbs and spells(own, key)), ()):
+                missed[key] = words
+    balance = Counter(words[-1] for words in map(commonest_split, readings.values()) if words)
+    balance.subtract(words[-1] for words in missed.values())
+    readings = dict(readings)
+    for key, words in missed.items():
+        if balance[words[-1]] >= 0:
+            count = tags[key, "VERB"]
+            readings[key] = readings[key] + Counter({words: count}) - Counter({(key,): count})
     return readings
+
+
+def with_whole(readings: Readings, words: Container[str], hosts: Container[str]) -> Readings:
+    """Undo the splits of these words, unless one of the hosts is the first part."""
+    return readings | {
+        key: Counter({(key,): counts.total()})
+        for key, counts in readings.items()
+        if key in words and (split := commonest_split(counts)) and split[0] not in hosts
+    }
 
 
 def _words_inside(
