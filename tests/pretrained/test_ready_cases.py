@@ -103,6 +103,11 @@ def test_english_cuts_nothing_but_the_possessive_off_a_name():
     assert found == [[name, "'s", "vacant", "BMWs"] for name in names]
 
 
+def test_english_leaves_a_compound_that_it_knows_whole():
+    words = ["My", "setup", "grinds", "buckwheat", "and", "sugarcane"]
+    assert [word.form for word in headwise.load().parse(" ".join(words))[0]] == words
+
+
 def test_nearly_all_cases_from_bug_reports_pass():
     cases = read_cases(shared_file("inputs", "languages.jsonl"))
     documents = (parser_for(case["language"]).parse(case["text"]) for case in cases)

@@ -41,6 +41,21 @@ def lemmatizer():
     return Lemmatizer(replace(learned, exceptions={"NOUN": "mise\tmus\nrose\tris\naxes\tax\taxe"}))
 
 
+@pytest.mark.parametrize(
+    ("form", "upos", "lemma"),
+    [("vámi", "PRON", "vy"), ("vaše", "PRON", "vaš"), ("vámi", "DET", "vám"), ("vámi", "X", "vám")],
+)
+def test_an_unseen_pronoun_gets_the_lemma_of_one_that_starts_alike(form, upos, lemma):
+    vocabulary = LemmatizerVocabulary(
+        rules=[LemmaRule(old_suffix=form[-1])],
+        dictionary={"vám\tPRON": "vy", "tobě\tPRON": "ty", "vám\tX": "vy", "ten\tDET": "ten"},
+        paradigms={f"{upos}\t_\t_": Paradigm([0])},
+    )
+    assert Lemmatizer(vocabulary).derive(form, (upos, "_", "_"), 0) == lemma
+    older = Lemmatizer(replace(vocabulary, has_closed_classes=False))
+    assert older.derive(form, (upos, "_", "_"), 0) == form[:-1]
+
+
 @pytest.mark.parametrize(("listed", "lemma"), [({"VERB": {"zuper"}}, "zuper"), ({}, "zupiar")])
 def test_a_listed_verb_is_found_by_the_rule_of_another_tag(listed, lemma):
     present, past = (("VERB", "_", f"Tense={tense}") for tense in ("Pres", "Imp"))

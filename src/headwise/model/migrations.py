@@ -44,6 +44,7 @@ def upgraded_vocabulary(files: Mapping[str, bytes]) -> Vocabulary:
                 for upos, forms in lemmas.get("inflected", {}).items()
             },
             "ignores_stress": False,
+            "has_closed_classes": False,
         },
         "tokenizer": {
             **fields("whole_chunks", "whole_endings", "split_words", "loose_marks", "grams"),
@@ -58,6 +59,7 @@ def upgraded_vocabulary(files: Mapping[str, bytes]) -> Vocabulary:
         "sentences": {
             **fields("word_uses", features="cues"),
             "starters": None,
+            "reads_dialogue": False,
             "format_1_embedding": embedding if has_format_1_splitter else None,
         },
     }

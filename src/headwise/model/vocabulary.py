@@ -74,6 +74,8 @@ class LemmatizerVocabulary:
     # Whether the lemma of `«` is `«`, and not a straight quote.
     keeps_typography: bool = False
     ignores_stress: bool = True
+    # Whether an unseen pronoun, determiner or auxiliary must get a lemma that exists.
+    has_closed_classes: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,7 +124,7 @@ class MultiwordVocabulary:
     clitics: Clitics | None = None
     # For a token that is only sometimes several words, what its neighbours weigh for that.
     contexts: dict[str, dict[str, float]] = field(default_factory=dict)
-    # Whether the rules leave lemmas and acronyms whole, and cut no letters off before `'s`.
+    # Whether lemmas and acronyms are left whole, and no letters are cut off before `'s`.
     is_cautious: bool = True
 
 
@@ -133,6 +135,8 @@ class SentenceVocabulary:
     word_uses: dict[str, str] = field(default_factory=dict)
     # The words that may start a sentence after no punctuation. None: any that is not in lower case.
     starters: list[str] | None = None
+    # Whether rules keep `— Viens ! dit-il` and the Dutch `'t Is` together.
+    reads_dialogue: bool = True
     # The sentence splitter of model format 1 is another network, which reads word vectors.
     format_1_embedding: EmbeddingVocabulary | None = None
 

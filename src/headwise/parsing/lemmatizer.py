@@ -4,6 +4,8 @@ import re
 from bisect import bisect
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 
 from headwise.model.lemmas import CASINGS, LemmaRule, keys_of
 from headwise.model.privacy import is_personal
@@ -13,6 +15,7 @@ from headwise.parsing.separable_verbs import SeparableVerbs
 
 # In place of a UPOS among the attested lemmas: the words of raw text that are no known lemma.
 IN_TEXT = "*"
+CLOSED_CLASSES = ("PRON", "DET", "AUX")
 
 
 def without_separator(number: str, mark: str) -> str:
@@ -106,6 +109,8 @@ class Lemmatizer:
         for lemma in _results(self._rules_of.get(upos, ()), form):
             if lemma.lower() in lemmas:
                 return cased(lemma)
+        if upos in CLOSED_CLASSES and (nearest := self._of_nearest_form(lower, upos)):
+            return nearest
         # The raw text attests every form, so there a word is no evidence for itself.
         for lemma in fitting if best.edits else ():
             key = lemma.lower()
@@ -119,12 +124,31 @@ class Lemmatizer:
         at = bisect(lines, key)
         return lines[at].split("\t")[1:] if at < len(lines) and lines[at].startswith(key) else []
 
+    def _of_nearest_form(self, form: str, upos: str) -> str | None:
+        """The lemma of the known form that starts most like this one, if by over half of it."""
+        pairs = self._closed_forms.get(upos, [])
+        at = bisect(pairs, (form, ""))
+        neighbours = pairs[max(0, at - 1) : at + 1]
+        shared = {sum(takewhile(bool, map(eq, form, own))): lemma for own, lemma in neighbours}
+        most = max(shared, default=0)
+        return shared[most] if 2 * most > len(form) else None
+
     # The tables below are large, and a short text may do without them.
 
     @cached_property
     def _attested(self) -> dict[str, frozenset[str]]:
         attested = self._vocabulary.attested
         return {upos: frozenset(words.split(" ")) for upos, words in attested.items()}
+
+    @cached_property
+    def _closed_forms(self) -> dict[str, list[tuple[str, str]]]:
+        """For each closed class, its forms in order, with their lemmas."""
+        entries = self._vocabulary.dictionary.items() if self._vocabulary.has_closed_classes else ()
+        found = [(key.split("\t"), lemma) for key, lemma in entries if key.endswith(CLOSED_CLASSES)]
+        return {
+            upos: sorted((key[0], lemma) for key, lemma in found if key[1:] == [upos])
+            for upos in CLOSED_CLASSES
+        }
 
     @cached_property
     def _verbs(self) -> frozenset[str]:

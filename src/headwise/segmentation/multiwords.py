@@ -45,25 +45,34 @@ class MultiwordExpander:
         """Return the form, as a Multiword if it is one. `cuts` are the network's."""
         key = form.lower() if form.isascii() else token_key(form)
         words = self._dictionary.get(key)
-        if not words and self._rewriter:
-            words = self._rewriter.words(key, form[0].isupper())
-            may_be_chance = words and key.isalpha() and self._rewriter.tag_of(words[0]) not in VERBS
-            if may_be_chance and self._is_cautious and self._is_word(form, key):
-                words = [key]
+        if not words:
+            words = self._rewriter.words(key, form[0].isupper()) if self._rewriter else None
+            if (words or cuts) and self._is_split_by_chance(form, words):
+                return form
         if (words or cuts) and len(parts := parts_of(form, words, cuts or [])) > 1:
             form = Multiword(form)
             form.parts, form.context = parts, self._contexts.get(key)
         return form
 
-    def _is_word(self, form: str, key: str) -> bool:
-        """Whether it is a known lemma, as `vacant` is, or is written like `BMWs` or `NS`."""
-        is_shouted = form.isupper() and len(form) > LONGEST_ACRONYM
-        has_inner_capital = form[1:] != form[1:].lower()
-        return (has_inner_capital and not is_shouted) or key in self._nouns_and_adjectives
+    def _is_split_by_chance(self, form: str, words: list[str] | None) -> bool:
+        """`vacant` and `BMWs` only seem to have clitics. A verb with one may look like a noun."""
+        if words and self._rewriter and self._rewriter.tag_of(words[0]) in VERBS:
+            return False
+        return self.is_lemma(form) or (self._is_cautious and _is_acronym(form))
+
+    def is_lemma(self, form: str) -> bool:
+        """Whether the lemmatizer knows this run of letters as a noun or an adjective."""
+        return self._is_cautious and form.isalpha() and form.lower() in self._nouns_and_adjectives
 
     @cached_property
     def _nouns_and_adjectives(self) -> frozenset[str]:
         return frozenset(" ".join(self._attested.get(upos, "") for upos in ("NOUN", "ADJ")).split())
+
+
+def _is_acronym(form: str) -> bool:
+    """Whether it is written like `NS`, `BMWs` or `NodeJS`."""
+    is_shouted = form.isupper() and len(form) > LONGEST_ACRONYM
+    return form.isalpha() and form[1:] != form[1:].lower() and not is_shouted
 
 
 def token_key(form: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from headwise.model.vocabulary import Vocabulary
 from headwise.segmentation.characters import codes_of
+from headwise.segmentation.dialogue import place_ends_in_dialogue
 from headwise.segmentation.lines import gaps_with_lines
 from headwise.segmentation.numbers import number_parts
 from headwise.segmentation.passages import Passage
@@ -31,6 +32,7 @@ class Reader:
         self._featurizer = SentenceFeaturizer(vocabulary.sentences)
         self._variants = str.maketrans(vocabulary.tokenizer.variants)
         self._joins_numbers = vocabulary.tokenizer.spaced_numbers
+        self._reads_dialogue = vocabulary.sentences.reads_dialogue
 
     def read(self, passages: Sequence[Passage], last_gaps: Sequence[int]) -> Tokens:
         texts = typed = [passage.text for passage in passages]
@@ -58,6 +60,8 @@ class Reader:
             to_join += number_parts(tokens, gaps).tolist()
         if to_join:
             tokens.join_to_next(np.sort(to_join))
+        if self._reads_dialogue:
+            place_ends_in_dialogue(tokens)
         if texts != typed:
             tokens.respell(joined(typed))
         tokens.split_multiwords()

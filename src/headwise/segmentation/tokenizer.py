@@ -90,7 +90,9 @@ class Tokenizer:
         for chunk, pieces in waiting.items():
             forms: list[str] = []
             for piece, sure in pieces:
-                own = [token(piece)] if sure else cut[piece]
+                # The network may make `buck` and `wheat` of `buckwheat`.
+                is_whole = sure or (len(cut[piece]) > 1 and self._neural.expander.is_lemma(piece))
+                own = [token(piece)] if is_whole else cut[piece]
                 forms += _with_stops_apart(own) if "." in piece else own
             found[chunk] = tuple(forms)
         return found
