@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import takewhile
 from operator import eq
@@ -56,7 +56,7 @@ class Lemmatizer:
         """Read an unknown verb as a particle and a known verb."""
         for prefix, rest in splits:
             lemma = self.look_up(rest, tag) or self._derive(rest, tag, self.rules[rule])
-            if lemma in self._verbs:
+            if lemma and lemma in self._verbs:
                 return prefix + lemma
         return None
 
@@ -136,9 +136,10 @@ class Lemmatizer:
     # The tables below are large, and a short text may do without them.
 
     @cached_property
-    def _attested(self) -> dict[str, frozenset[str]]:
+    def _attested(self) -> dict[str, Collection[str]]:
+        # The garbage collector would walk through sets, but skips dictionaries of strings.
         attested = self._vocabulary.attested
-        return {upos: frozenset(words.split(" ")) for upos, words in attested.items()}
+        return {upos: dict.fromkeys(words.split(" ")) for upos, words in attested.items()}
 
     @cached_property
     def _closed_forms(self) -> dict[str, list[tuple[str, str]]]:
@@ -151,8 +152,8 @@ class Lemmatizer:
         }
 
     @cached_property
-    def _verbs(self) -> frozenset[str]:
-        return self._attested.get("VERB", frozenset())
+    def _verbs(self) -> Collection[str]:
+        return self._attested.get("VERB", ())
 
     @cached_property
     def separable_verbs(self) -> SeparableVerbs | None:

@@ -1,7 +1,6 @@
 """The multiword token expander."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate, pairwise
 
 from headwise.model.spelling import graphemes, has_raised, plain
@@ -38,7 +37,8 @@ class MultiwordExpander:
         own = vocabulary.multiwords
         self._dictionary, self._contexts = own.dictionary, own.contexts
         self._rewriter = own.clitics and Rewriter(own.clitics, heeds_marks=own.is_cautious)
-        self._is_cautious, self._attested = own.is_cautious, vocabulary.lemmatizer.attested
+        self._is_cautious, attested = own.is_cautious, vocabulary.lemmatizer.attested
+        self._lemmas = f" {attested.get('NOUN', '')} {attested.get('ADJ', '')} "
         self.has_rules = bool(self._dictionary or self._rewriter)
 
     def token(self, form: str, cuts: list[int] | None = None) -> str:
@@ -62,11 +62,8 @@ class MultiwordExpander:
 
     def is_lemma(self, form: str) -> bool:
         """Whether the lemmatizer knows this run of letters as a noun or an adjective."""
-        return self._is_cautious and form.isalpha() and form.lower() in self._nouns_and_adjectives
-
-    @cached_property
-    def _nouns_and_adjectives(self) -> frozenset[str]:
-        return frozenset(" ".join(self._attested.get(upos, "") for upos in ("NOUN", "ADJ")).split())
+        # It is seldom asked, so a set of them would cost more than these searches.
+        return self._is_cautious and form.isalpha() and f" {form.lower()} " in self._lemmas
 
 
 def _is_acronym(form: str) -> bool:

@@ -25,6 +25,9 @@ class ModelLanguage:
     def __init__(self, code: str, vocabulary: Vocabulary) -> None:
         self.language, self._vocabulary = language_called(code), vocabulary
 
+    def fits_at_a_glance(self, text: str) -> bool:
+        return not self.language.code or self._profile.fits_at_a_glance(text)
+
     def clearly_fits(self, sample: Sample) -> bool:
         """Nearly every text passes this test, before any other language is looked at."""
         return not self.language.code or self._profile.clearly_fits(sample)
@@ -62,6 +65,8 @@ class LanguageCheck:
 
     def add(self, text: str) -> Language | None:
         """Return the other language, once there is proof of one."""
+        if not self._doubts and self._expected.fits_at_a_glance(text):
+            return None
         sample = Sample(text)
         if not sample.words:
             return None

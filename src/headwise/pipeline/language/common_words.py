@@ -147,10 +147,20 @@ class Profile:
         # Every language in the Latin script borrows words with the letters that it has no use for.
         return letters if letters.isdisjoint("aeiou") else letters | set(ascii_lowercase)
 
+    def fits_at_a_glance(self, text: str) -> bool:
+        """A test of the chunks between spaces, which spares most texts a Sample."""
+        chunks = text[:SAMPLE_CHARACTERS].lower().split()
+        known = sum(map(self.weights.__contains__, chunks))
+        return known > CLEAR_WORDS * len(chunks) and not self._is_unspaced
+
+    @cached_property
+    def _is_unspaced(self) -> bool:
+        return bool(_script(next(iter(self.weights), " ")[0]))
+
     def clearly_fits(self, sample: Sample) -> bool:
         """A quick test, which spares most texts in the language a look at all the others."""
         share = sample.share_in(self.weights)
-        if _script(next(iter(self.weights), " ")[0]):
+        if self._is_unspaced:
             return share >= CLEAR_CHARACTERS
         return share >= CLEAR_WORDS or ((fit := self.fit(sample)).is_likely and not fit.strange)
 
