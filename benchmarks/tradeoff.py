@@ -1,6 +1,6 @@
 """Accuracy against speed on English: a table, and the plot of docs/explanation/results.md.
 
-The models are those that experiments/treebanks.py leaves in HEADWISE_CACHE.
+The models are those that experiments/treebanks.py and paper_runs.py leave in HEADWISE_CACHE.
 """
 
 import json
@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from common import CACHE, ONE_THREAD, data_folder, measure, print_table, write_text
+from common import CACHE, ONE_THREAD, data_folder, measure, print_table, timed, write_text
 from compare import ONE_SYSTEM, spacy_python, udpipe_model
 
 import headwise
@@ -22,6 +22,7 @@ MODELS = {
     "accurate": CACHE / "models" / "en_ewt-accurate",
     "bundled": "en",
     "fast": CACHE / "models" / "en_ewt-fast",
+    "paper, given gold tags": CACHE / "models" / "en_ewt-paper-1",
 }
 # LAS from gold words and from raw text. The page names each source and its release of EWT.
 PUBLISHED = {"UDPipe 1": (81.1, 77.0), "UDPipe 2": (92.4, 89.9), "Stanza": (None, 86.8)}
@@ -33,7 +34,7 @@ def accuracies():
     scores = {}
     for name, model in MODELS.items():
         parser = headwise.load(model)
-        raw = headwise.evaluate(test, parser.parse(text)).las
+        raw = None if "paper" in name else headwise.evaluate(test, parser.parse(text)).las
         scores[name] = headwise.evaluate(test, parser.annotate(test)).las, raw
     spacy = data_folder() / "peer-output" / "en_ewt-test.spacy.conllu"
     return scores | {"spaCy": (headwise.evaluate(test, spacy).las, None)} | PUBLISHED
@@ -42,14 +43,18 @@ def accuracies():
 def speeds_of_a_round(folder):
     text, sentence = write_text(folder / "text", WORDS), folder / "sentence"
     sentence.write_text("Kids love candy.")
-    parsed = headwise.load().parse(text.read_text(encoding="utf-8"))
+    tagged = headwise.load().parse(text.read_text(encoding="utf-8"))
     commands = {name: (sys.executable, ONE_SYSTEM, "headwise", MODELS[name]) for name in MODELS}
     commands["spaCy"] = spacy_python(), ONE_SYSTEM, "spaCy", "en_core_web_sm"
     commands["UDPipe 1"] = sys.executable, ONE_SYSTEM, "UDPipe 1", udpipe_model()
-    words = sum(len(sentence.words) for sentence in parsed.sentences)
+    words = sum(len(sentence.words) for sentence in tagged.sentences)
     for name, command in commands.items():
-        usage = measure(*command, text, sentence, environment=ONE_THREAD)
-        yield name, words / json.loads(usage.output)["seconds"]
+        if "paper" in name:
+            seconds, _ = timed(list, headwise.load(MODELS[name], threads=1).annotate(tagged))
+        else:
+            usage = measure(*command, text, sentence, environment=ONE_THREAD)
+            seconds = json.loads(usage.output)["seconds"]
+        yield name, words / seconds
 
 
 def plot(scores, speeds):
