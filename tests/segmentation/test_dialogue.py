@@ -17,6 +17,7 @@ from headwise.segmentation.tokens import NO_END, Tokens, joined
         ("— Viens !¦\net puis", "— Viens !¦ et puis"),
         ("Hij kwam . 't¦ Is waar", "Hij kwam .¦ 't Is waar"),
         ("Ja ! ’ s¦ Avonds", "Ja ! ’ s¦ Avonds"),
+        ("Ja . 't¦\nIs waar", "Ja . 't¦ Is waar"),
         ("Zonder punt¦\n’k¦ Heb het", "Zonder punt¦ ’k Heb het"),
         ("in 't¦ Gooi , bijv. 't Gooi . 't is", "in 't¦ Gooi , bijv. 't Gooi . 't is"),
     ],
