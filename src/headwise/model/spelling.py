@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from itertools import takewhile
+from operator import eq
 
 import regex
 
@@ -64,6 +66,10 @@ def without_stress(form: str) -> str:
 def graphemes(text: str) -> list[str]:
     """Grapheme clusters, each with the invisible marks next to it."""
     return list(text) if text.isascii() else _GRAPHEME.findall(text)
+
+
+def common_prefix_length(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def word_key(form: str) -> str:

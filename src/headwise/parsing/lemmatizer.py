@@ -4,12 +4,10 @@ import re
 from bisect import bisect
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import takewhile
-from operator import eq
 
 from headwise.model.lemmas import CASINGS, LemmaRule, keys_of
 from headwise.model.privacy import is_personal
-from headwise.model.spelling import has_raised, plain, without_stress
+from headwise.model.spelling import common_prefix_length, has_raised, plain, without_stress
 from headwise.model.vocabulary import LemmatizerVocabulary, Tag
 from headwise.parsing.separable_verbs import SeparableVerbs
 
@@ -129,7 +127,7 @@ class Lemmatizer:
         pairs = self._closed_forms.get(upos, [])
         at = bisect(pairs, (form, ""))
         neighbours = pairs[max(0, at - 1) : at + 1]
-        shared = {sum(takewhile(bool, map(eq, form, own))): lemma for own, lemma in neighbours}
+        shared = {common_prefix_length(form, own): lemma for own, lemma in neighbours}
         most = max(shared, default=0)
         return shared[most] if 2 * most > len(form) else None
 

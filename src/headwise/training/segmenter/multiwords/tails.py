@@ -3,11 +3,11 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import starmap, takewhile
-from operator import eq
+from itertools import starmap
 from typing import NamedTuple
 
 from headwise.document import UNSET
+from headwise.model.spelling import common_prefix_length
 from headwise.model.vocabulary import Tail
 from headwise.segmentation.clitics import JOINERS, without_marks
 from headwise.training.segmenter.multiwords.evidence import WORD, Evidence
@@ -35,8 +35,7 @@ def _analyse(key: str, words: Words) -> Analysis | None:
         tails.insert(0, (stem[len(rest) :], (clitics.pop(),)))
         stem = rest
     marks = "".join(sorted(marks_of(stem) - marks_of(host)))
-    pairs = zip(without_marks(stem, marks), host, strict=False)
-    shared = sum(takewhile(bool, starmap(eq, pairs)))
+    shared = common_prefix_length(without_marks(stem, marks), host)
     if clitics:
         # They are not spelled out, as in `zum`.
         tails.insert(0, (stem[shared:], tuple(clitics)))
